@@ -1,0 +1,1 @@
+"""Arms from a user's table."""

@@ -1,0 +1,28 @@
+"""The errors that users are meant to read."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class BanditError(Exception):
+    """A failure with a short message that names the cause and the remedy."""
+
+
+class InputError(BanditError, ValueError):
+    """Bad input. `field` is the key at fault, where there is one, so that a form can flag it."""
+
+    def __init__(self, message: str, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+class PolicyError(BanditError):
+    """A mistake in a policy's code."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or else lists them."""
+    choices = list(known)
+    if nearest := difflib.get_close_matches(word.lower(), choices, n=1):
+        return f"Did you mean '{nearest[0]}'?"
+    return f"Choose from: {', '.join(choices)}."
