@@ -1,0 +1,1 @@
+"""The one simulator. Importing its modules imports Numba, so the rest of the package does that late."""

@@ -1,0 +1,91 @@
+"""The unit of work: a block of runs, played by the whole line-up on the same luck."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from bandit_core.engine import loop
+from bandit_core.engine.compiler import program_for
+from bandit_core.engine.luck import Arms, Luck, compiled_luck
+from bandit_core.engine.player import Player
+from bandit_core.experiment import Experiment
+from bandit_core.policies.contract import Policy
+from bandit_core.policies.state import Floats
+from bandit_core.results import Outcome
+from bandit_core.sizing import bin_ends, lane_count
+
+
+class Plan(NamedTuple):
+    """What every block of an experiment needs, worked out once. It is all that a cluster's workers are sent."""
+
+    experiment: Experiment
+    policies: list[Policy]
+    arms: Arms
+    ends: np.ndarray
+    debug: bool
+
+    @classmethod
+    def of(cls, experiment: Experiment, debug: bool = False) -> "Plan":
+        policies = [contender.policy for contender in experiment.lineup]
+        return cls(experiment, policies, Arms.of(experiment.scenario), bin_ends(experiment.steps), debug)
+
+    def compile(self, announce: Callable[[str], object] = str) -> None:
+        announce("the engine")
+        compiled_luck()
+        loop.compiled_loop()
+        for policy in self.policies:
+            announce(policy.title or policy.name)
+            program_for(policy, self.experiment.scenario.reward_model, self.debug)
+
+
+class Block:
+    def __init__(self, plan: Plan, runs: range) -> None:
+        self.experiment, self.runs, self.step = plan.experiment, len(runs), 0
+        self.luck = Luck(plan.experiment, plan.arms, runs.start, lane_count(len(runs)), plan.experiment.steps)
+        self.players = [
+            Player(plan.experiment, policy, self.luck, len(runs), plan.ends, plan.debug) for policy in plan.policies
+        ]
+
+    def finish(self, stopped: Callable[[], bool] = bool) -> Outcome | None:
+        """Play to the end, in slices short enough to notice being stopped."""
+        steps, unscored = self.experiment.steps, self.experiment.score_from - 1
+        last_tenth, marks = -(-steps // 10), {}
+        for mark in sorted({unscored, steps - last_tenth, steps}):
+            while self.step < mark:
+                stop = self.luck.draw(self.step, mark)
+                for player in self.players:
+                    if stopped():
+                        return None
+                    player.play(self.step, stop)
+                self.step = stop
+            marks[mark] = np.array([player.tally[:, : self.runs] for player in self.players]).transpose(1, 0, 2)
+
+        def average_since(mark: int, in_bin: int, total: int) -> Floats:
+            return (marks[steps][total] - marks[mark][total] - marks[mark][in_bin]) / (steps - mark)  # type: ignore[no-any-return]
+
+        found, pulls = zip(*map(self._judge, self.players), strict=True)
+        totals = [
+            marks[steps][loop.REGRET],
+            average_since(unscored, loop.REWARD, loop.TOTAL_REWARD),
+            average_since(unscored, loop.OPTIMAL, loop.TOTAL_OPTIMAL),
+            average_since(steps - last_tenth, loop.OPTIMAL, loop.TOTAL_OPTIMAL),
+            np.array(found),
+        ]
+        return Outcome(self.runs, self.moments(), np.array(totals), np.array(pulls))
+
+    def moments(self) -> Floats:
+        return np.array([player.moments for player in self.players])
+
+    def _judge(self, player: Player) -> tuple[Floats, Floats]:
+        """Whether each run's best observed mean is on a best arm, and the pulls of each arm over all runs."""
+        frame, arms = player.frame(), self.luck.arms
+        truth = arms.sign * self.luck.mean_rewards()[:, : self.runs]
+        best = truth.max(axis=0) - truth <= arms.tie * abs(truth.max(axis=0))
+        observed = np.where(frame.arm_field("n") > 0, frame.arm_field("mean"), -np.inf)[:, : self.runs]
+        leading = observed == observed.max(axis=0)
+        pulls = player.pulls[:, : self.runs]
+        if self.experiment.scenario.arms:  # drawn arms have no identity across runs, so they are ranked, best first
+            pulls = np.take_along_axis(pulls, np.argsort(-truth, axis=0, kind="stable"), axis=0)
+        # A tie counts as the chance that a random tie-break would be right.
+        return (leading & best).sum(axis=0) / leading.sum(axis=0), pulls.sum(axis=1)

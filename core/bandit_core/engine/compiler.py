@@ -1,0 +1,184 @@
+"""Turns a policy's class, or a plain function, into machine code."""
+
+import ctypes
+import inspect
+import re
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from types import FunctionType, NoneType
+from typing import Any, get_args
+
+import numpy as np
+from numba import types
+
+from bandit_core.engine import kernels
+from bandit_core.engine.cache import compile_cached
+from bandit_core.engine.sources import Copier, Reach
+from bandit_core.engine.views import METHODS, Shape, View
+from bandit_core.errors import PolicyError
+from bandit_core.policies.catalogue import is_built_in
+from bandit_core.policies.contract import ChancePolicy, IndexPolicy, Policy
+from bandit_core.policies.state import ARM_FIELDS, HEADER, RUN_FIELDS, Frame, Layout, Run
+from bandit_core.rewards import RewardModel
+
+HOOKS = ("start", "prepare", "index", "preference", "chance", "choose", "learn", "learn_all")
+Kernel = Callable[[Frame], bool]
+_building = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Program:
+    """A policy's class, ready for the loop."""
+
+    layout: Layout
+    kernels: tuple[Kernel, Kernel]  # to choose and to learn, as plain Python
+    compiled: tuple[Any, ...]  # empty when debugging
+
+    @property
+    def addresses(self) -> list[int]:
+        results = [next(iter(function.overloads.values())) for function in self.compiled]
+        return [result.library.get_pointer_to_function(result.fndesc.llvm_func_name) for result in results]
+
+
+def compile_function(function: Callable[..., Any], signature: Any) -> Any:
+    """A function of arrays and numbers, compiled to run without the GIL."""
+    digest = Reach([function]).digest(str(signature))
+    options = {"error_model": "numpy", "_nrt": False}  # it allocates nothing, so it need not count references
+    copy = Copier(digest, **options).copy(function)
+    return compile_cached(copy, signature, digest, nogil=True, no_cfunc_wrapper=True, **options)
+
+
+def program_for(policy: Policy, model: RewardModel, debug: bool = False) -> Program:
+    kind = type(policy)
+    with _building:
+        # A user's code is read again for every run, since a constant that it uses may have been changed.
+        version = "" if is_built_in(kind) else _version(kind)
+        return _build(kind, model.family, policy.tries_each_arm(model), debug, version)
+
+
+def _version(kind: type[Policy]) -> object:
+    reach = _reach(kind)
+    return reach.digest() if reach.cacheable else reach
+
+
+def _methods(kind: type) -> dict[str, FunctionType]:
+    ours = [base for base in reversed(kind.__mro__) if base is Run or issubclass(base, Policy)]
+    return {name: value for base in ours for name, value in vars(base).items() if isinstance(value, FunctionType)}
+
+
+def _reach(kind: type[Policy]) -> Reach:
+    methods = _methods(kind)
+    return Reach([methods[hook] for hook in HOOKS if hook in methods], _methods(Run) | methods)
+
+
+@lru_cache(maxsize=256)
+def _build(kind: type[Policy], family: int, forced_round: bool, debug: bool, version: object) -> Program:
+    _check_class(kind)
+    reach = _reach(kind)
+    switches = {
+        "forced_round": forced_round,
+        "rejects": "rejected" in reach.names,
+        "keeps_variance": "variance" in reach.names,
+        "has_preferences": getattr(kind, "preference", ChancePolicy.preference) is not ChancePolicy.preference,
+    }
+    layout = Layout(
+        family if "family" in reach.names else -1,  # most policies need only one build for all reward models
+        tuple(kind.model_fields),
+        (*RUN_FIELDS, *kind.run_state),
+        (*ARM_FIELDS, *kind.arm_state),
+        tuple(switches.items()),
+    )
+    plain = (kernels.choose_by_index if issubclass(kind, IndexPolicy) else kernels.choose_by_chance, kernels.learn)
+    if debug:
+        return Program(layout, plain, ())
+    try:
+        return Program(layout, plain, _compile(kind, layout, plain, reach))
+    except Exception as error:
+        raise PolicyError(_compile_message(kind, error)) from error
+
+
+def _compile(kind: type[Policy], layout: Layout, plain: tuple[Kernel, Kernel], reach: Reach) -> tuple[Any, ...]:
+    constants = {name: getattr(kind, name, None) for name in sorted(reach.names) if name not in kind.model_fields}
+    flags = tuple((name, value) for name, value in constants.items() if type(value) in (bool, int, float))
+    facts = (layout, tuple(_scalar_kind(kind, name) for name in layout.parameters), flags, not is_built_in(kind))
+    digest = reach.digest(facts, Reach(plain, _methods(Run)).digest())
+    if not reach.cacheable:
+        digest += f"_{id(reach):x}"
+        _UNCACHED.append(reach)  # so that its id is not used again
+    if digest not in _COMPILED:
+        copier = Copier(digest, error_model="numpy", boundscheck=not is_built_in(kind))
+        for role, owner in (("run", Run), ("policy", kind)):
+            for name, method in _methods(owner).items():
+                if method in reach.functions or owner is Run:
+                    METHODS[digest, role, name] = copier.inlined(method)
+        signature = types.boolean(View("frame", Shape(digest, *facts)))
+        options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+        _COMPILED[digest] = tuple(
+            compile_cached(copier.copy(kernel), signature, f"{digest}{n}" if reach.cacheable else None, **options)
+            for n, kernel in enumerate(plain)
+        )
+    return _COMPILED[digest]
+
+
+_COMPILED: dict[str, tuple[Any, ...]] = {}
+_UNCACHED: list[Reach] = []
+
+
+def source_file(kind: type[Policy]) -> str:
+    own = [value.__code__.co_filename for value in vars(kind).values() if inspect.isfunction(value)]
+    return own[0] if own else kind.name
+
+
+def _check_class(kind: type[Policy]) -> None:
+    where = f"{Path(source_file(kind)).name}: policy '{kind.name}'"
+    if getattr(kind, "index", IndexPolicy.index) is IndexPolicy.index and not issubclass(kind, ChancePolicy):
+        raise PolicyError(f"{where} needs to subclass IndexPolicy and define index(self, arm, run).")
+    taken = {"arm_state": (*ARM_FIELDS, "number"), "run_state": (*RUN_FIELDS, *HEADER, *vars(Run))}
+    for key, reserved in taken.items():
+        names = getattr(kind, key)
+        if isinstance(names, str):
+            raise PolicyError(f'{where}: {key} must be a tuple, such as ("{names}",).')
+        if clash := set(names) & set(reserved):
+            raise PolicyError(f"{where}: '{clash.pop()}' in {key} is already in use. Choose another name.")
+    for name in kind.model_fields:
+        _scalar_kind(kind, name)
+
+
+def _scalar_kind(kind: type[Policy], name: str) -> str:
+    annotation = kind.model_fields[name].annotation
+    options = set(get_args(annotation) or [annotation])
+    if len(scalar := options - {NoneType}) != 1 or not scalar <= {float, int, bool}:
+        raise PolicyError(f"{Path(source_file(kind)).name}: the parameter '{name}' must be a float, an int or a bool.")
+    return str(scalar.pop().__name__) + "?" * (NoneType in options)
+
+
+def _compile_message(kind: type[Policy], error: Exception) -> str:
+    """The cause and the user's own line, out of Numba's pages."""
+    file, text = source_file(kind), re.sub(r"\x1b\[[\d;]*m", "", str(error))
+    name = re.escape(Path(file).name)
+    lines = re.findall(rf'{name}(?:", line | \()(\d+)', text)
+    causes = re.findall(
+        r"(?:Untyped global name|Unknown attribute|NameError:|No implementation of function|Cannot unify|"
+        r"'\w+' cannot be changed|Use of unsupported|Invalid use of|too many positional|missing a required).*",
+        text,
+    )
+    cause = re.sub(r"_[0-9a-f]{20}\w*", "", (causes or text.splitlines() or [type(error).__name__])[-1 if causes else 0])
+    return (
+        f"{Path(file).name}{f', line {lines[0]}' if lines else ''}: Numba cannot compile this: {cause[:160].rstrip(':.')}. "
+        "Hooks may use numbers, math functions, and the fields of arm and run."
+    )
+
+
+def python_callback(kernel: Callable[[], bool]) -> Any:
+    """Lets the compiled loop call plain Python, by the convention that `native.call_kernel` expects."""
+
+    @ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.POINTER(ctypes.c_bool), ctypes.c_void_p, ctypes.c_void_p)
+    def callback(result: Any, exception: int, array: int) -> int:
+        with np.errstate(all="ignore"):
+            result[0] = bool(kernel())
+        return 0
+
+    return callback

@@ -1,0 +1,125 @@
+"""An experiment: a scenario, a line-up of policies, and how long and how often to run them."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, Literal, Self
+
+from pydantic import Field, InstanceOf, model_validator
+
+from bandit_core.errors import InputError
+from bandit_core.limits import MAX_RUNS, MAX_STEPS, MAX_SWEEP_VALUES
+from bandit_core.lineup import Contender, Entry, expand
+from bandit_core.rewards import BOUNDED
+from bandit_core.scenario import Scenario
+from bandit_core.settings import Settings
+from bandit_core.sizing import check_memory
+from bandit_core.text import brief
+
+FORMAT = 1
+Measure = Literal["reward", "regret", "optimal", "final_optimal", "found_best"]
+SWEEP_KEYS = ("delay", "batch", "drift", "arms", "sd", "spread", "center", "trials")
+
+
+class View(Settings):
+    pace: float | None = Field(None, description="Steps a second. Empty: one that suits the length.", gt=0, le=1e12)
+    running_average: bool | None = Field(None, description="Chart averages so far. Empty: only for a single run.")
+    log_steps: bool = Field(False, description="Put steps on a log axis.")
+    screen: Literal["live", "results", "sweep"] = Field("live", description="The screen to open on.")
+
+
+class Sweep(Settings):
+    measure: Measure = Field("regret", description="What to plot against the parameter.")
+    delay: tuple[float, ...] | None = None
+    batch: tuple[float, ...] | None = None
+    drift: tuple[float, ...] | None = None
+    arms: tuple[float, ...] | None = None
+    sd: tuple[float, ...] | None = None
+    spread: tuple[float, ...] | None = None
+    center: tuple[float, ...] | None = None
+    trials: tuple[float, ...] | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        keys = [key for key in SWEEP_KEYS if getattr(self, key) is not None]
+        if len(keys) > 1:
+            raise InputError(f"The sweep has both {keys[0]} and {keys[1]}, but it can vary only one.", keys[1])
+        if keys and not 1 <= len(self.values) <= MAX_SWEEP_VALUES:
+            wanted = f"it must have from 1 to {MAX_SWEEP_VALUES}"
+            raise InputError(f"The sweep of {keys[0]} has {len(self.values):,} values, but {wanted}.", keys[0])
+        return self
+
+    @property
+    def key(self) -> str | None:
+        return next((key for key in SWEEP_KEYS if getattr(self, key) is not None), None)
+
+    @property
+    def values(self) -> tuple[float, ...]:
+        return getattr(self, self.key) if self.key else ()
+
+
+class Experiment(Settings):
+    format: int = Field(FORMAT, description="The version of the file format.", ge=1)
+    title: str = Field("", description="A name for the experiment.")
+    description: str = Field("", description="What to look for.")
+    runs: int = Field(1000, description="Independent runs to average.", ge=1, le=MAX_RUNS)
+    steps: int = Field(1000, description="Pulls in each run.", ge=1, le=MAX_STEPS)
+    seed: int = Field(0, description="The same seed gives the same result.", ge=0, le=2**63 - 1)
+    score_from: int = Field(1, description="The first step that counts toward reward and optimal.", ge=1)
+    scenario: Scenario = Field(description="Add a [scenario] table with means or arms.")
+    policy: tuple[InstanceOf[Entry], ...] = Field(description='Add a [[policy]] table, such as name = "ucb1".')
+    view: View = Field(default_factory=View)
+    sweep: Sweep = Field(default_factory=Sweep)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_entries(cls, values: Any) -> Any:
+        if not isinstance(values, Mapping):
+            return values
+        check_format(values.get("format"))
+        if (entries := values.get("policy")) is None:
+            return values
+        entries = entries if isinstance(entries, list | tuple) else [entries]
+        return {**values, "policy": tuple(map(Entry.of, entries))}
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.policy:
+            raise InputError("The line-up is empty, but it needs at least one policy.", "policy")
+        if self.score_from > self.steps:
+            limit = f"it must be at most steps, {self.steps:,}"
+            raise InputError(f"score_from is {brief(self.score_from)}, but {limit}.", "score_from")
+        for contender in self.lineup:
+            if contender.policy.bounded_only and self.scenario.reward_model.family != BOUNDED:
+                raise InputError(
+                    f"{contender.policy.name} needs bounded rewards, but {self.scenario.kind} rewards have no bound. "
+                    "Use thompson or softmax instead, or bernoulli or binomial rewards.",
+                    "rewards",
+                )
+        check_memory(self.scenario, [contender.policy for contender in self.lineup], self.runs, self.steps)
+        return self
+
+    @cached_property
+    def lineup(self) -> tuple[Contender, ...]:
+        """One labelled policy for each setting of each entry."""
+        return expand(self.policy)
+
+    @property
+    def labels(self) -> list[str]:
+        return [contender.label for contender in self.lineup]
+
+    def edit(self, **changes: Any) -> Self:
+        """A validated copy with some keys changed. A run cut short of `score_from` scores the same share of itself."""
+        steps = changes.get("steps")
+        if isinstance(steps, int | float) and 1 <= steps < self.score_from:
+            changes = {"score_from": 1 + (self.score_from - 1) * int(steps) // self.steps} | changes
+        return super().edit(**changes)
+
+    def table(self) -> dict[str, Any]:
+        """Plain data, with every default filled in and None where a key is not in use."""
+        table = self.model_dump(mode="json", exclude={"policy"})
+        return table | {"policy": [entry.table() for entry in self.policy]}
+
+
+def check_format(version: Any) -> None:
+    if isinstance(version, int) and version > FORMAT:
+        raise InputError(f"format is {version}, but this version reads format {FORMAT}. Upgrade bandit-tui.", "format")

@@ -1,0 +1,1 @@
+"""The policies, one to a file, and the contract that they keep."""

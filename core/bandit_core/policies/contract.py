@@ -1,0 +1,147 @@
+"""What a policy is. docs/your-policy.md is the guide to writing one."""
+
+from collections.abc import Collection
+from typing import Any, ClassVar
+
+from pydantic import Field
+
+from bandit_core.limits import MAX_MAGNITUDE
+from bandit_core.policies.narration import Words
+from bandit_core.policies.state import Arm, Run
+from bandit_core.rewards import BOUNDED, RewardModel
+from bandit_core.settings import Settings
+from bandit_core.text import number
+
+DEFINED: list[type["Policy"]] = []  # every class that has been given a name, oldest first
+
+
+def parameter(default: Any, help: str, *, symbol: str | None = None, **bounds: Any) -> Any:
+    """Declare a parameter. The bounds are `ge`, `gt`, `le` and `lt`, and `symbol` is its short name in labels."""
+    return Field(default, description=help, title=symbol, **bounds)
+
+
+class Policy(Settings):
+    """The hooks are compiled, so they hold only arithmetic. The docstring is the policy's page in the reference."""
+
+    name: ClassVar[str]
+    title: ClassVar[str] = ""
+    score_name: ClassVar[str] = "index"
+    score_is_reward: ClassVar[bool] = False  # whether scores are on the scale of rewards
+    arm_state: ClassVar[tuple[str, ...]] = ()  # the policy's own fields, all 0 at the start
+    run_state: ClassVar[tuple[str, ...]] = ()
+    starts_with_estimates: ClassVar[bool] = False  # whether an arm has an estimate before its first reward
+    learns_from_scores: ClassVar[bool] = False  # whether scores must be refreshed between the rewards of a batch
+    bounded_only: ClassVar[bool] = False
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        if "name" in vars(cls):
+            DEFINED.append(cls)
+
+    # Compiled hooks, in the order of a step.
+
+    def start(self, arm: Arm, run: Run) -> None:
+        """Set up an arm before the first step."""
+
+    def prepare(self, run: Run) -> None:
+        """Work out what the scores of all arms share."""
+
+    def choose(self, run: Run, winner: int) -> int:
+        """The number of the arm to pull, given the one that the scores picked."""
+        return winner
+
+    def learn(self, arm: Arm, run: Run, reward: float) -> None:
+        """Learn a reward of this arm. Its n, total, mean and variance already include it."""
+
+    def learn_all(self, arm: Arm, run: Run, reward: float, pulled: bool) -> None:
+        """Called for every arm after `learn`."""
+
+    # The rest runs as ordinary Python.
+
+    def memory_size(self, arms: int, steps: int) -> int:
+        """The length of `run.memory`."""
+        return 0
+
+    def tries_each_arm(self, model: RewardModel) -> bool:
+        """Whether an arm with no reward yet comes before all others."""
+        return False
+
+    def reward_width(self, model: RewardModel) -> float:
+        return model.width
+
+    def explain_choice(self, arm: Arm, run: Run, words: Words) -> str:
+        """Why this arm was pulled, from the state at that moment."""
+        raise NotImplementedError
+
+    def explain_update(self, before: Arm, after: Arm, run: Run, reward: float, words: Words) -> str:
+        """What one reward changed, with its numbers."""
+        return words.update(before.mean, reward, f"/ {after.n:.0f}", after.mean)
+
+    def describe(self, shown: Collection[str]) -> str:
+        """A label with the parameters in `shown`."""
+        return " ".join([self.title or self.name, *self.spell(shown)])
+
+    def spell(self, shown: Collection[str]) -> list[str]:
+        spelt = []
+        for key, field in type(self).model_fields.items():
+            if key in shown and (value := getattr(self, key)) is not None:
+                symbol = field.title or key
+                flag = symbol if value else f"no {symbol}"
+                spelt.append(flag if isinstance(value, bool) else f"{symbol}={value:.7g}")
+        return spelt
+
+
+class IndexPolicy(Policy):
+    """Pulls the arm with the highest index. Ties are broken at random, and untried arms come first."""
+
+    score_is_reward = True
+
+    def index(self, arm: Arm, run: Run) -> float:
+        raise NotImplementedError
+
+    def tries_each_arm(self, model: RewardModel) -> bool:
+        return True
+
+    def explain_choice(self, arm: Arm, run: Run, words: Words) -> str:
+        if arm.n == 0 and arm.score == float("inf"):
+            return f"{words.name(arm)} has no reward yet, so it goes first."
+        if not self.score_is_reward:
+            return f"{words.name(arm)} has the best {self.score_name}, {number(arm.score)}{words.ties(arm, run)}."
+        parts = words.split(arm.score, arm.estimate) if arm.n and arm.score != arm.estimate else words.value(arm.score)
+        return f"{words.name(arm)} has the {words.best} {self.score_name}{words.ties(arm, run)}: {parts}."
+
+
+class ScaledPolicy(IndexPolicy):
+    """An index policy whose bonus grows with the width b of the rewards."""
+
+    score_name = "bound"
+    scale: float | None = parameter(
+        None, "The width b of the rewards. Empty: the scenario's own.", symbol="b", gt=0, le=MAX_MAGNITUDE
+    )
+
+    def reward_width(self, model: RewardModel) -> float:
+        return self.scale or model.width
+
+
+class PosteriorPolicy(IndexPolicy):
+    """An index policy with a prior. The Beta prior is proper, so it needs no first round."""
+
+    def tries_each_arm(self, model: RewardModel) -> bool:
+        return model.family != BOUNDED
+
+
+class ChancePolicy(Policy):
+    """Draws the arm at random. Define `preference` for a softmax, `chance` for any other rule, or both."""
+
+    score_name = "chance"
+
+    def preference(self, arm: Arm, run: Run) -> float:
+        """Chances are proportional to exp(preference)."""
+        return 0.0
+
+    def chance(self, arm: Arm, run: Run) -> float:
+        """The arm's chance. `arm.score` holds its softmax share, where `preference` is defined."""
+        return arm.score
+
+    def explain_choice(self, arm: Arm, run: Run, words: Words) -> str:
+        return f"{words.name(arm)} was drawn with a chance of {arm.score:.1%}."

@@ -1,0 +1,20 @@
+"""What a scenario tells a policy about its rewards."""
+
+from dataclasses import dataclass
+
+# The rows of the reward-model table in docs/scenarios.md. Plain integers, because compiled code compares them.
+BOUNDED, GAUSSIAN, POISSON, EXPONENTIAL = range(4)
+
+
+@dataclass(frozen=True)
+class RewardModel:
+    """Policies always maximise. They see `offset + sign * reward`, which for bounded rewards lies in 0..`width`."""
+
+    family: int
+    width: float
+    trials: int = 1
+    sign: float = 1.0
+    offset: float = 0.0
+
+    def in_user_units(self, value: float) -> float:
+        return self.sign * (value - self.offset) + 0.0  # adding 0 turns -0 into 0

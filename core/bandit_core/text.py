@@ -1,0 +1,49 @@
+"""Numbers and users' words, made fit to show."""
+
+import math
+import unicodedata
+
+
+def printable(text: str) -> str:
+    """One line with no control characters, so that a name cannot move the cursor or break a layout."""
+    if text.isprintable():
+        return text
+    hidden = ("Cc", "Cf", "Cs", "Zl", "Zp")
+    return "".join((" " if c.isspace() else "?") if unicodedata.category(c) in hidden else c for c in text)
+
+
+def brief(value: object) -> str:
+    """A value to quote in a message."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        return f"{int(value):,}" if abs(value) < 1e15 and value == int(value) else str(value)[:24]
+    text = repr(list(value) if isinstance(value, tuple) else value)
+    return text if len(text) <= 60 else text[:59] + "…"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """At least `digits` significant digits, with an exponent only for the very large and the very small."""
+    if math.isinf(value):
+        return "∞" if value > 0 else "-∞"
+    if value == 0 or math.isnan(value):
+        return "0" if value == 0 else "-"
+    if not 1e-5 <= abs(value) < 1e9:
+        return f"{value:.{digits - 1}e}"
+    return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
+
+
+def with_margin(value: float, margin: float | None) -> str:
+    """'544 ± 3': both rounded to where the margin makes further digits meaningless."""
+    if not margin or not 1e-7 < margin < 1e9:
+        return number(value, 4) + ("" if margin is None else f" ± {number(margin, 2)}")
+    decimals = max(0, -math.floor(math.log10(margin / 3)))
+    return f"{value:z,.{decimals}f} ± {margin:,.{decimals}f}"
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}"
+
+
+def count_of(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
