@@ -1,0 +1,28 @@
+"""Multi-armed bandit experiments, without an interface. docs/python.md is the guide.
+
+Importing this does not import Numba. The first run does.
+"""
+
+from bandit_core.errors import BanditError, Cancelled, InputError, PolicyError
+from bandit_core.experiment import Experiment
+from bandit_core.files.documents import load, load_results
+from bandit_core.files.experiments import save_experiment
+from bandit_core.files.exports import export, export_pulls
+from bandit_core.maths.divergence import divergence, kl_bound
+from bandit_core.maths.posterior import posterior_draw
+from bandit_core.policies.contract import ChancePolicy, IndexPolicy, parameter
+from bandit_core.policies.plugins import load_plugin
+from bandit_core.policies.state import Arm, Run
+from bandit_core.replay import Moment, Pull, Replay
+from bandit_core.results import Estimate, Results
+from bandit_core.scenario import Scenario
+from bandit_core.simulation import Progress, run
+from bandit_core.sweeps import Study, sweep
+from bandit_core.verdicts import verdict
+
+__all__ = [
+    "Arm", "BanditError", "Cancelled", "ChancePolicy", "Estimate", "Experiment", "IndexPolicy", "InputError", "Moment",
+    "PolicyError", "Progress", "Pull", "Replay", "Results", "Run", "Scenario", "Study", "divergence", "export",
+    "export_pulls", "kl_bound", "load", "load_plugin", "load_results", "parameter", "posterior_draw", "run",
+    "save_experiment", "sweep", "verdict",
+]  # fmt: skip

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import Any
 
 
 class BanditError(Exception):
@@ -18,6 +19,14 @@ class InputError(BanditError, ValueError):
 
 class PolicyError(BanditError):
     """A mistake in a policy's code."""
+
+
+class Cancelled(BanditError):
+    """The work was cancelled. `results` holds the runs that were in, if any were."""
+
+    def __init__(self, results: Any = None) -> None:
+        super().__init__("Cancelled.")
+        self.results = results
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

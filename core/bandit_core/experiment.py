@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, InstanceOf, model_validator
 
-from bandit_core.errors import InputError
+from bandit_core.errors import InputError, suggestion
 from bandit_core.limits import MAX_RUNS, MAX_STEPS, MAX_SWEEP_VALUES
 from bandit_core.lineup import Contender, Entry, expand
 from bandit_core.rewards import BOUNDED
@@ -106,6 +106,14 @@ class Experiment(Settings):
     @property
     def labels(self) -> list[str]:
         return [contender.label for contender in self.lineup]
+
+    def place(self, policy: int | str) -> int:
+        """A policy's place in the line-up, given that or its label."""
+        if policy in self.labels:
+            return self.labels.index(str(policy))
+        if isinstance(policy, str) or not 0 <= policy < len(self.labels):
+            raise InputError(f"The line-up has no {brief(policy)}. {suggestion(str(policy), self.labels)}", "policy")
+        return policy
 
     def edit(self, **changes: Any) -> Self:
         """A validated copy with some keys changed. A run cut short of `score_from` scores the same share of itself."""

@@ -78,8 +78,8 @@ def expand(entries: Sequence[Entry]) -> tuple[Contender, ...]:
     placed = [(place, policy) for place, entry in enumerate(entries) for policy in entry.policies()]
     contenders, used = [], Counter[str]()
     for place, policy in placed:
-        entry, fields = entries[place], type(policy).model_fields
-        shown = {key for key, value in policy if value != fields[key].default} | set(entry.lists)
+        entry = entries[place]
+        shown = policy.tuned_keys() | set(entry.lists)
         label = printable(" ".join([entry.label, *policy.spell(entry.lists)]) if entry.label else policy.describe(shown))
         used[label] += 1
         contenders.append(Contender(label if used[label] == 1 else f"{label} #{used[label]}", policy, place))

@@ -9,7 +9,6 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bandit_core.errors import InputError, suggestion
 from bandit_core.experiment import Experiment, Measure
 from bandit_core.policies.state import Floats
 
@@ -67,18 +66,18 @@ class Curves:
     moments: Floats
 
     def mean(self, series: Series, policy: int = 0) -> Floats:
-        values = self.moments[policy, :, SERIES.index(series), 0] / self._divisor(series)
+        values = self.moments[policy, :, SERIES.index(series), 0]
         return np.maximum.accumulate(values) if series == "regret" else values  # merging blocks rounds both ways
 
     def margin(self, series: Series, policy: int = 0) -> Floats | None:
         """Half the width of the 95% band."""
         if self.runs < 2:
             return None
-        errors = np.sqrt(self.moments[policy, :, SERIES.index(series), 1] / (self.runs * (self.runs - 1)))
-        return errors * critical_value(self.runs) / self._divisor(series)
+        return self.error(series, policy) * critical_value(self.runs)
 
-    def _divisor(self, series: Series) -> Any:
-        return 1 if series == "regret" else self.steps if "running" in series else np.diff(self.steps, prepend=0)
+    def error(self, series: Series, policy: int = 0) -> Floats:
+        """The standard error, or 0 for a single run."""
+        return np.sqrt(self.moments[policy, :, SERIES.index(series), 1] / max(1, self.runs * (self.runs - 1)))
 
     def merged(self, runs: int, moments: Floats) -> "Curves":
         """With a further block of runs (Chan, Golub & LeVeque 1983)."""
@@ -115,16 +114,11 @@ class Results:
         """The step at each point of a curve."""
         return self.curves.steps
 
-    def place(self, policy: int | str) -> int:
-        if isinstance(policy, str) and policy not in self.labels:
-            raise InputError(f"No policy is labelled '{policy}'. {suggestion(policy, self.labels)}")
-        return self.labels.index(policy) if isinstance(policy, str) else policy
-
     def curve(self, series: Series, policy: int | str = 0) -> Floats:
-        return self.curves.mean(series, self.place(policy))
+        return self.curves.mean(series, self.experiment.place(policy))
 
     def per_run(self, measure: Measure, policy: int | str = 0) -> Floats:
-        return self.totals[MEASURES.index(measure), self.place(policy)]  # type: ignore[no-any-return]
+        return self.totals[MEASURES.index(measure), self.experiment.place(policy)]  # type: ignore[no-any-return]
 
     def estimate(self, measure: Measure, policy: int | str = 0) -> Estimate:
         return Estimate.of(self.per_run(measure, policy))

@@ -1,6 +1,9 @@
 """What a scenario tells a policy about its rewards."""
 
 from dataclasses import dataclass
+from typing import Any, TypeVar
+
+Value = TypeVar("Value", float, Any)  # a number or an array
 
 # The rows of the reward-model table in docs/scenarios.md. Plain integers, because compiled code compares them.
 BOUNDED, GAUSSIAN, POISSON, EXPONENTIAL = range(4)
@@ -16,5 +19,5 @@ class RewardModel:
     sign: float = 1.0
     offset: float = 0.0
 
-    def in_user_units(self, value: float) -> float:
+    def in_user_units(self, value: Value) -> Value:
         return self.sign * (value - self.offset) + 0.0  # adding 0 turns -0 into 0

@@ -23,6 +23,7 @@ EXPECTED = {
     "model_type": "a table of keys",
     "dict_type": "a table of keys",
 }
+COUNTS = ("runs", "steps", "seed", "score_from", "step", "run")  # never lists, so a comma in them groups thousands
 BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
 
 
@@ -90,10 +91,12 @@ def _readable(error: ValidationError, model: type[Settings]) -> InputError:
 
 def parse_values(text: str, key: str) -> Any:
     """What was typed in a form or an option: a number, true or false, a word, a list with commas, or a range."""
-    text = text.strip().removeprefix("[").removesuffix("]")
+    listed, text = "[" in text or "," in text, text.strip().removeprefix("[").removesuffix("]")
     if ".." in text:
         return _parse_range(text, key)
-    if "," in text:
+    if key in COUNTS and re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text):
+        return _parse_word(text.replace(",", ""))
+    if listed:
         return [_parse_word(item.strip()) for item in text.split(",") if item.strip()]
     return _parse_word(text)
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bandit_core.errors import BanditError, InputError
+from bandit_core.errors import Cancelled, InputError
 from bandit_core.experiment import Experiment
 from bandit_core.limits import MAX_WORKERS
 from bandit_core.results import MEASURES, Curves, Outcome, Results
@@ -22,14 +22,6 @@ if TYPE_CHECKING:
 REPORT_SECONDS = 0.05
 
 
-class Cancelled(BanditError):
-    """The run was cancelled. `results` holds the runs that were in, if any were."""
-
-    def __init__(self, results: Results | None = None) -> None:
-        super().__init__("Cancelled.")
-        self.results = results
-
-
 @dataclass(frozen=True)
 class Progress:
     stage: str  # in words, such as "Compiling UCB1"
@@ -37,6 +29,12 @@ class Progress:
     seconds_left: float | None = None
     results: Results | None = None  # of the runs that are in
     curves: Curves | None = None  # of those runs or, before any are in, of the first ones as far as they have come
+
+    def describe(self) -> str:
+        if (left := self.seconds_left) is None:
+            return f"{self.stage}…"
+        wait = f"{left:.0f} s" if left < 100 else f"{left / 60:.0f} min" if left < 6000 else f"{left / 3600:,.0f} h"
+        return f"{self.fraction:.0%} done, {wait} left"
 
 
 def run(
@@ -53,14 +51,18 @@ def run(
     `progress` is called up to 20 times a second. Setting `cancel` raises `Cancelled`. With `debug`, policies run as
     plain Python, where breakpoints and print work. None of these changes the results.
     """
-    if workers is not None and not 1 <= workers <= MAX_WORKERS:
-        raise InputError(f"workers is {workers}, but it must be from 1 to {MAX_WORKERS:,}.", "workers")
+    check_workers(workers)
     job = _Job(experiment, progress, cancel or threading.Event())
     scheduler = job.await_future(_in_background(lambda: job.prepare(workers, cluster, debug)))
     try:
         return job.simulate(scheduler)
     finally:
         scheduler.close()
+
+
+def check_workers(workers: int | None) -> None:
+    if workers is not None and not 1 <= workers <= MAX_WORKERS:
+        raise InputError(f"workers is {workers}, but it must be from 1 to {MAX_WORKERS:,}.", "workers")
 
 
 class _Job:

@@ -13,7 +13,7 @@ from bandit_core.scenario import Scenario
 
 EXACT_STEPS = 10_000
 VECTOR = 8  # runs that the widest processors handle in one instruction
-CURVE_BYTES = 7 * 2 * 8  # for each point and policy: a mean and a spread of each series
+CURVE_BYTES = 6 * 2 * 8  # for each point and policy: a mean and a spread of each series
 TOTAL_BYTES = 5 * 8  # for each run and policy
 
 
@@ -63,8 +63,12 @@ def block_bytes(scenario: Scenario, policies: Sequence[Policy], runs: int, steps
     return 8 * lanes * cells + 3 * CURVE_BYTES * min(steps, EXACT_STEPS) * len(policies)
 
 
+def results_bytes(policies: int, runs: int, steps: int) -> int:
+    return policies * (TOTAL_BYTES * runs + CURVE_BYTES * min(steps, EXACT_STEPS))
+
+
 def check_memory(scenario: Scenario, policies: Sequence[Policy], runs: int, steps: int) -> None:
-    totals, block = TOTAL_BYTES * runs * len(policies), block_bytes(scenario, policies, runs, steps)
+    totals, block = results_bytes(len(policies), runs, steps), block_bytes(scenario, policies, runs, steps)
     if totals + block > MAX_MEMORY:
         remedy = "runs or policies" if totals > block else "arms or policies, or a shorter delay, batch or window"
         raise InputError(

@@ -41,7 +41,7 @@ class Plan(NamedTuple):
 
 class Block:
     def __init__(self, plan: Plan, runs: range) -> None:
-        self.experiment, self.runs, self.step = plan.experiment, len(runs), 0
+        self.experiment, self.runs, self.step, self._ends = plan.experiment, len(runs), 0, plan.ends
         self.luck = Luck(plan.experiment, plan.arms, runs.start, lane_count(len(runs)), plan.experiment.steps)
         self.players = [
             Player(plan.experiment, policy, self.luck, len(runs), plan.ends, plan.debug) for policy in plan.policies
@@ -75,17 +75,21 @@ class Block:
         return Outcome(self.runs, self.moments(), np.array(totals), np.array(pulls))
 
     def moments(self) -> Floats:
-        return np.array([player.moments for player in self.players])
+        """The loop keeps sums over a bin or over all steps so far. These are averages, except for regret."""
+        widths, moments = np.diff(self._ends, prepend=0), np.array([player.moments for player in self.players])
+        divisors = np.stack([widths] * 3 + [self._ends] * 2 + [np.ones(len(widths))], axis=1)
+        moments[..., 0] /= divisors
+        moments[..., 1] /= divisors**2
+        return moments
 
     def _judge(self, player: Player) -> tuple[Floats, Floats]:
         """Whether each run's best observed mean is on a best arm, and the pulls of each arm over all runs."""
-        frame, arms = player.frame(), self.luck.arms
-        truth = arms.sign * self.luck.mean_rewards()[:, : self.runs]
-        best = truth.max(axis=0) - truth <= arms.tie * abs(truth.max(axis=0))
+        frame, best = player.frame(), self.luck.best_arms()[:, : self.runs]
         observed = np.where(frame.arm_field("n") > 0, frame.arm_field("mean"), -np.inf)[:, : self.runs]
         leading = observed == observed.max(axis=0)
         pulls = player.pulls[:, : self.runs]
         if self.experiment.scenario.arms:  # drawn arms have no identity across runs, so they are ranked, best first
-            pulls = np.take_along_axis(pulls, np.argsort(-truth, axis=0, kind="stable"), axis=0)
+            merits = self.luck.arms.sign * self.luck.mean_rewards()[:, : self.runs]
+            pulls = np.take_along_axis(pulls, np.argsort(-merits, axis=0, kind="stable"), axis=0)
         # A tie counts as the chance that a random tie-break would be right.
         return (leading & best).sum(axis=0) / leading.sum(axis=0), pulls.sum(axis=1)

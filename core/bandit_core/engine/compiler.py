@@ -1,7 +1,6 @@
 """Turns a policy's class, or a plain function, into machine code."""
 
 import ctypes
-import inspect
 import re
 import threading
 from collections.abc import Callable
@@ -21,6 +20,7 @@ from bandit_core.engine.views import METHODS, Shape, View
 from bandit_core.errors import PolicyError
 from bandit_core.policies.catalogue import is_built_in
 from bandit_core.policies.contract import ChancePolicy, IndexPolicy, Policy
+from bandit_core.policies.plugins import source_file
 from bandit_core.policies.state import ARM_FIELDS, HEADER, RUN_FIELDS, Frame, Layout, Run
 from bandit_core.rewards import RewardModel
 
@@ -125,11 +125,6 @@ def _compile(kind: type[Policy], layout: Layout, plain: tuple[Kernel, Kernel], r
 
 _COMPILED: dict[str, tuple[Any, ...]] = {}
 _UNCACHED: list[Reach] = []
-
-
-def source_file(kind: type[Policy]) -> str:
-    own = [value.__code__.co_filename for value in vars(kind).values() if inspect.isfunction(value)]
-    return own[0] if own else kind.name
 
 
 def _check_class(kind: type[Policy]) -> None:

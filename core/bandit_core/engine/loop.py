@@ -28,17 +28,23 @@ def advance(
     moments: Floats, ends: Any, means: Floats, best: Floats, noise: Floats, start: int, stop: int,
     trace: Floats,
 ) -> int:  # fmt: skip
-    """Play the steps after `start` up to `stop`. With no kernel to choose, the choices already in `cells` stand."""
+    """Play the steps after `start` up to `stop`.
+
+    With no kernel to choose, the choices already in `cells` stand. With none to learn, it stops at the first choice.
+    """
     point, late = _bins_before(ends, start + 1), arms.delay > 0 or arms.batch > 1
     for t in range(start, stop):
         state[T], state[S] = t, t + 1
         if wiring[CHOOSE] and not call_kernel(wiring[CHOOSE], state):
             return CHOOSE_FAILED
+        if not wiring[LEARN]:
+            break
         row = t - start if arms.drift else 0
         _pay(arms, cells[CHOICE], means[row], noise[t - start], tally[MEAN], tally[PAID])
+        optimal_before = tally[OPTIMAL, 0]
         _score(arms, best[row], tally)
         if len(trace):
-            _record(wiring, len(arms.scales), cells, tally, trace[t - start])
+            _record(wiring, len(arms.scales), cells, tally, optimal_before, trace[t - start])
         _send(arms, cells, tally[PAID], pending[t % len(pending)] if len(pending) > 1 else pending[0])
         if late:
             _count(cells[CHOICE], 1, unseen)
@@ -108,15 +114,15 @@ def _score(arms: Arms, best: Floats, tally: Floats) -> None:
         tally[BEST, lane] += arms.sign * best[lane]
 
 
-def _record(wiring: Any, arms: int, cells: Floats, tally: Floats, entry: Floats) -> None:
-    """The first run's pull: arm, reward, whether the arm had the best estimate, and the totals so far."""
+def _record(wiring: Any, arms: int, cells: Floats, tally: Floats, optimal_before: float, entry: Floats) -> None:
+    """The first run's pull: arm, reward, whether the arm had the best estimate, was optimal, and regret so far."""
     pulled, top, own = int(cells[CHOICE, 0]), -np.inf, np.nan
     for arm in range(arms):
         if wiring[ALWAYS_ESTIMATED] or cells[wiring[COUNT_ROW] + arm * wiring[ARM_ROWS], 0]:
             estimate = cells[wiring[ESTIMATE_ROW] + arm * wiring[ARM_ROWS], 0]
             top, own = max(top, estimate), estimate if arm == pulled else own
     entry[0], entry[1], entry[2] = pulled, tally[PAID, 0], own >= top
-    entry[3], entry[4] = tally[OPTIMAL, 0] + tally[TOTAL_OPTIMAL, 0], tally[REGRET, 0]
+    entry[3], entry[4] = tally[OPTIMAL, 0] > optimal_before, tally[REGRET, 0]
 
 
 def _send(arms: Arms, cells: Floats, paid: Floats, slot: Floats) -> None:

@@ -89,6 +89,10 @@ class Luck:
         """By arm and run, at the last step drawn."""
         return self.current * self.arms.scales[:, None]
 
+    def best_arms(self) -> NDArray[np.bool_]:
+        merits = self.arms.sign * self.mean_rewards()
+        return merits.max(axis=0) - merits <= self.arms.tie * abs(merits.max(axis=0))  # type: ignore[no-any-return]
+
 
 def _spread(scenario: Scenario) -> float:
     return 1.0 if scenario.spread is None else scenario.spread

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from bandit_core.engine import loop
-from bandit_core.engine.compiler import program_for, python_callback, source_file
+from bandit_core.engine.compiler import program_for, python_callback
 from bandit_core.engine.luck import POLICY, Luck
 from bandit_core.errors import PolicyError
 from bandit_core.experiment import Experiment
 from bandit_core.policies.contract import Policy
-from bandit_core.policies.plugins import located
+from bandit_core.policies.plugins import located, source_file
 from bandit_core.policies.state import HEADER, RUN_FIELDS, Floats, Frame
 from bandit_core.sizing import pending_size
 
@@ -53,9 +53,22 @@ class Player:
 
     def play(self, start: int, stop: int, trace: Floats = NO_TRACE, choice: int | None = None) -> None:
         """Play the slice of luck just drawn. A given `choice` takes the place of the policy's own."""
-        luck, wiring = self._luck, self._wiring
         if choice is not None:
-            self.cells[loop.CHOICE], wiring = choice, np.array([0, *wiring[1:]])
+            self.cells[loop.CHOICE] = choice
+        self._advance(self._wiring if choice is None else self._without(loop.CHOOSE), start, stop, trace)
+
+    def next_choice(self, step: int) -> Frame:
+        """A copy of the state just after the next choice, before anything is learnt."""
+        before = self.state.copy()
+        self._advance(self._without(loop.LEARN), step, step + 1, NO_TRACE)
+        chosen, self.state[:] = self.state.copy(), before
+        return Frame(self.policy, self.program.layout, chosen)
+
+    def _without(self, kernel: int) -> Any:
+        return np.where(np.arange(len(self._wiring)) == kernel, 0, self._wiring)
+
+    def _advance(self, wiring: Any, start: int, stop: int, trace: Floats) -> None:
+        luck = self._luck
         own = (self.state, self.cells, self.pending, self.tally, self.unseen, self.moments, self._ends)
         outcome = loop.compiled_loop()(luck.arms, wiring, *own, luck.means, luck.best, luck.noise, start, stop, trace)
         if outcome != loop.FINE:

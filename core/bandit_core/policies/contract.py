@@ -77,6 +77,10 @@ class Policy(Settings):
         """What one reward changed, with its numbers."""
         return words.update(before.mean, reward, f"/ {after.n:.0f}", after.mean)
 
+    def tuned_keys(self) -> set[str]:
+        """The parameters that are not at their defaults."""
+        return {key for key, field in type(self).model_fields.items() if getattr(self, key) != field.default}
+
     def describe(self, shown: Collection[str]) -> str:
         """A label with the parameters in `shown`."""
         return " ".join([self.title or self.name, *self.spell(shown)])

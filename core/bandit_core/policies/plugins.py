@@ -4,6 +4,7 @@ import traceback
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
+from types import FunctionType
 
 from bandit_core.errors import InputError, PolicyError
 from bandit_core.policies.catalogue import BUILT_IN, canonical, is_built_in
@@ -51,6 +52,11 @@ def load_installed_plugins() -> None:
             entry.load()
         except Exception as error:
             raise PolicyError(f"The installed plug-in '{entry.name}' failed to load: {error}") from None
+
+
+def source_file(kind: type[Policy]) -> str:
+    methods = (value for base in kind.__mro__ for value in vars(base).values() if isinstance(value, FunctionType))
+    return next(method.__code__.co_filename for method in methods if not method.__name__.startswith("_"))
 
 
 def located(error: BaseException, file: str) -> str:

@@ -1,0 +1,78 @@
+"""Experiments as TOML: users' files, and the presets that ship with the package."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from bandit_core.errors import InputError, suggestion
+from bandit_core.experiment import Experiment
+from bandit_core.files.disk import read_text, write_text
+from bandit_core.limits import MAX_EXPERIMENT_BYTES
+from bandit_core.policies.catalogue import canonical
+from bandit_core.text import brief
+
+PRESET_FOLDER = Path(__file__).parent.parent / "presets"
+# In the order of a first tour.
+PRESETS = (
+    *("testbed", "optimistic", "ucb-testbed", "gradient-baseline", "parameter-study"),
+    *("drift-average", "drift-constant", "drift-study"),
+    *("rare-clicks", "ucb-family", "ucb-family-binomial", "auer", "garivier-cappe", "switching"),
+    *("casino", "ads", "recommender", "portfolio", "pricing", "ci-runners", "bandwidth"),
+)
+
+
+def preset_path(name: str) -> Path:
+    return PRESET_FOLDER / f"{name}.toml"
+
+
+def preset_notes(name: str) -> tuple[str, str]:
+    """A preset's title and description, without the cost of building it."""
+    table = tomllib.loads(preset_path(name).read_text(encoding="utf-8"))
+    return table["title"], " ".join(table["description"].split())
+
+
+def locate(source: str | Path) -> Path:
+    """The file that a preset's name or a path stands for."""
+    if isinstance(source, str) and canonical(source) in PRESETS:
+        return preset_path(canonical(source))
+    if not os.path.exists(path := Path(os.path.expanduser(source))):  # noqa: PTH110, PTH111 - pathlib raises on odd names
+        advice = "Check the path." if path.suffix else suggestion(str(source), PRESETS)
+        raise InputError(f"There is no preset or file {brief(str(source))}. {advice}")
+    return path
+
+
+def read_experiment(path: Path) -> Experiment:
+    try:
+        table = tomllib.loads(read_text(path, MAX_EXPERIMENT_BYTES))
+    except (tomllib.TOMLDecodeError, RecursionError, OverflowError) as error:
+        advice = " For a table of data, use --data." if path.suffix.lower() in (".csv", ".tsv") else ""
+        raise InputError(f"{path.name} is not valid TOML: {error}.{advice}") from None
+    except InputError:
+        raise
+    except ValueError:
+        raise InputError(f"{path.name} holds a number with too many digits.") from None
+    data = scenario.get("data") if isinstance(scenario := table.get("scenario"), dict) else None
+    if isinstance(data, dict) and isinstance(data.get("file"), str):
+        data["file"] = str(path.parent / os.path.expanduser(data["file"]))  # noqa: PTH111
+    try:
+        return Experiment(**table)
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}", error.field) from None
+
+
+def without_blanks(value: Any) -> Any:
+    """TOML has no null, and an empty list or text says nothing."""
+    if isinstance(value, dict):
+        return {key: without_blanks(item) for key, item in value.items() if item not in (None, "", [])}
+    return [without_blanks(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def save_experiment(experiment: Experiment, file: str | Path) -> None:
+    """Write an experiment as TOML."""
+    path, table = Path(file), without_blanks(experiment.table())
+    if data := table["scenario"].get("data"):
+        data["file"] = os.path.relpath(data["file"], path.resolve().parent)
+    write_text(path, tomli_w.dumps(table, multiline_strings=True))

@@ -1,0 +1,56 @@
+"""Results to files, in the format that the file's name asks for."""
+
+from collections.abc import Sequence
+from importlib.util import find_spec
+from itertools import chain
+from pathlib import Path
+
+from bandit_core.charts import Chart, ChartName, curve_chart, study_chart
+from bandit_core.errors import InputError
+from bandit_core.experiment import Experiment
+from bandit_core.files.disk import check_writable, inert, write_csv, write_text
+from bandit_core.files.documents import full_report, to_json
+from bandit_core.replay import Replay
+from bandit_core.results import Results
+from bandit_core.sweeps import Study
+
+FIGURES = (".png", ".svg", ".pdf")
+
+
+def check_export(path: Path) -> None:
+    check_writable(path, (".csv", ".json", *FIGURES))
+    if path.suffix.lower() in FIGURES and not find_spec("matplotlib"):
+        raise InputError('Figures need matplotlib. In the project\'s folder, run: pip install ".[plot]"', "out")
+
+
+def export(found: Results | Study, file: str | Path, charts: Sequence[ChartName | Chart] = ("regret",)) -> None:
+    """Write tidy CSV, JSON that opens again, or a figure with one panel for each of `charts`."""
+    path = Path(file)
+    check_export(path)
+    if path.suffix.lower() == ".json":
+        write_text(path, to_json(full_report(found)))
+    elif path.suffix.lower() == ".csv":
+        records = iter(found.records()) if isinstance(found, Study) else found.curve_records()
+        first = next(records)
+        rows = ([inert(record.pop("policy")), *record.values()] for record in chain([dict(first)], records))
+        write_csv(path, first, rows)
+    else:
+        from bandit_core.files.figures import save_figure
+
+        panels = [chart if isinstance(chart, Chart) else _chart(found, chart) for chart in charts]
+        save_figure(panels, found.experiment.title, path)
+
+
+def _chart(found: Results | Study, name: ChartName) -> Chart:
+    return study_chart(found) if isinstance(found, Study) else curve_chart(found.experiment, found.curves, name)
+
+
+def export_pulls(experiment: Experiment, file: str | Path, policy: int | str = 0, run: int = 0) -> None:
+    """Write every pull of one run as CSV."""
+    check_writable(Path(file), [".csv"])
+    names = [inert(name) for name in experiment.scenario.arm_names]
+    rows = (
+        (pull.step, names[pull.arm], pull.reward, "exploit" if pull.exploit else "explore", pull.optimal, pull.regret)
+        for pull in Replay(experiment, policy, run).pulls()
+    )
+    write_csv(Path(file), ("step", "arm", "reward", "move", "optimal", "regret"), rows)

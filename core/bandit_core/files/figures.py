@@ -1,0 +1,68 @@
+"""Charts for print, through matplotlib."""
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import PercentFormatter, StrMethodFormatter
+
+from bandit_core.charts import Chart
+from bandit_core.files.disk import replacing
+from bandit_core.text import printable
+
+# Okabe and Ito's colour-blind-safe palette, in the order of the app's, with a darker yellow for white paper.
+COLOURS = ("#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#B8A800", "#D55E00", "#0072B2", "#000000")
+MARKERS = "osD^vPX*h"
+STYLE = {
+    "text.parse_math": False,  # so that $x$ in a label stays as it was typed
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "font.size": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+
+
+def save_figure(charts: Sequence[Chart], title: str, path: Path) -> None:
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.simplefilter("ignore", UserWarning)  # such as a glyph that the font lacks
+        legend_rows = -(-len(charts[0].lines) // 3)
+        figure = Figure(figsize=(6.4, 0.8 + 3 * len(charts) + 0.2 * legend_rows), layout="constrained")
+        panels = figure.subplots(len(charts), squeeze=False)[:, 0]
+        legend = {label: line for axes, chart in zip(panels, charts, strict=True) for label, line in _draw(axes, chart)}
+        panels[0].set_title(printable(title))
+        figure.legend(legend.values(), legend, loc="outside lower center", ncols=3, frameon=False)
+        with replacing(path) as draft:
+            figure.savefig(draft, format=path.suffix[1:].lower(), dpi=300)
+
+
+def _draw(axes: Axes, chart: Chart) -> list[tuple[str, Line2D]]:
+    drawn = []
+    for line in chart.lines:
+        if line.slot is None:
+            drawn.append((line.label, axes.plot(line.x, line.y, color="0.45", linestyle="--", linewidth=1)[0]))
+            continue
+        colour, marker = COLOURS[line.slot % len(COLOURS)], MARKERS[line.slot % len(MARKERS)]
+        spacing = None if chart.points or len(line.x) < 20 else max(1, len(line.x) // 8)
+        every = spacing and (spacing * (line.slot % 8 + 1) // 9, spacing)
+        curve = axes.plot(line.x, line.y, color=colour, linewidth=1.2, marker=marker, markersize=4, markevery=every)
+        drawn.append((line.label, curve[0]))
+        if line.margin is not None:
+            axes.fill_between(line.x, line.y - line.margin, line.y + line.margin, color=colour, alpha=0.2, linewidth=0)
+        if line.starred is not None:
+            axes.plot(line.x[line.starred], line.y[line.starred], "o", color=colour, fillstyle="none", markersize=11)
+    for mark in chart.marks:
+        axes.axvline(mark, color="0.7", linestyle=":", linewidth=1)
+    axes.set(xlabel=chart.x_label, ylabel=chart.title, xscale="log" if chart.log_x else "linear")
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+    if chart.log_x:
+        axes.xaxis.set_minor_formatter("")
+    if chart.share:
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    if chart.from_zero:
+        axes.set_ylim(bottom=0)
+    axes.grid(alpha=0.25, linewidth=0.5)
+    return drawn

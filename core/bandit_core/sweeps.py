@@ -1,0 +1,134 @@
+"""A parameter study: one measure against a key of the scenario, or against the lists in the line-up."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from bandit_core.errors import InputError
+from bandit_core.experiment import Experiment, Measure, Sweep
+from bandit_core.limits import MAX_MEMORY
+from bandit_core.lineup import Entry
+from bandit_core.results import Estimate, Results
+from bandit_core.simulation import Progress, run
+from bandit_core.sizing import results_bytes
+
+
+class Point(NamedTuple):
+    value: float
+    estimate: Estimate
+    place: int  # in the line-up
+
+
+class StudyCurve(NamedTuple):
+    label: str
+    key: str | None  # None for a policy with nothing to vary, which has one point to compare the others with
+    points: list[Point]
+    best: Point
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    experiment: Experiment
+    results: tuple[Results, ...]  # one for each value of a scenario key so far, or else just one
+
+    @property
+    def measure(self) -> Measure:
+        return self.experiment.sweep.measure
+
+    @property
+    def complete(self) -> bool:
+        return len(self.results) == max(1, len(self.experiment.sweep.values)) and self.results[-1].complete
+
+    @cached_property
+    def curves(self) -> list[StudyCurve]:
+        groups: dict[tuple[int, str, str | None], list[Point]] = {}
+        sweep = self.experiment.sweep
+        for turn, results in enumerate(self.results):
+            for place, (label, policy, entry) in enumerate(self.experiment.lineup):
+                key = sweep.key or varied_key(self.experiment.policy[entry])
+                value = sweep.values[turn] if sweep.key else getattr(policy, key) if key else 0.0
+                name = label if sweep.key or not key else _label_without(self.experiment, place, key)
+                point = Point(value, results.estimate(self.measure, place), place)
+                groups.setdefault((entry, name, key), []).append(point)
+        return [
+            StudyCurve(label, key, sorted(points, key=lambda point: point.value), max(points, key=self.merit))
+            for (_, label, key), points in groups.items()
+        ]
+
+    def merit(self, point: Point) -> float:
+        lower = self.measure == "regret" or (self.measure == "reward" and self.experiment.scenario.goal == "minimize")
+        return -point.estimate.mean if lower else point.estimate.mean
+
+    def adopted(self) -> Experiment:
+        """The experiment with the best settings found, and nothing left to vary."""
+        experiment, plain = self.experiment, Sweep(measure=self.measure)
+        if key := experiment.sweep.key:
+            best = max((curve.best for curve in self.curves), key=self.merit)
+            return experiment.edit(scenario=experiment.scenario.edit(**{key: best.value}), sweep=plain)
+        winners = [experiment.lineup[curve.best.place] for curve in self.curves]
+        entries = [Entry.of(winner.policy).edit(label=experiment.policy[winner.entry].label) for winner in winners]
+        return experiment.edit(policy=entries, sweep=plain, view=experiment.view.edit(screen=None))
+
+    def records(self) -> list[dict[str, Any]]:
+        """One record for each curve and value."""
+        return [
+            {"policy": curve.label, "parameter": curve.key, "value": point.value if curve.key else None}
+            | {"measure": self.measure, "mean": point.estimate.mean, "se": point.estimate.se}
+            | {"margin": point.estimate.margin, "best": point is curve.best}
+            for curve in self.curves
+            for point in curve.points
+        ]
+
+
+def varied_key(entry: Entry) -> str | None:
+    """The entry's longest list of numbers. Its other lists make separate curves."""
+    numeric = {key: values for key, values in entry.lists.items() if all(type(v) in (int, float) for v in values)}
+    return max(numeric, key=lambda key: len(numeric[key]), default=None)
+
+
+def _label_without(experiment: Experiment, place: int, key: str) -> str:
+    _, policy, index = experiment.lineup[place]
+    entry, symbol = experiment.policy[index], type(policy).model_fields[key].title or key
+    shown = set(entry.lists) if entry.label else set(entry.lists) | policy.tuned_keys()
+    return " ".join([entry.label or policy.title or policy.name, *policy.spell(shown - {key}), f"({symbol})"])
+
+
+def has_sweep(experiment: Experiment) -> bool:
+    return bool(experiment.sweep.key) or any(map(varied_key, experiment.policy))
+
+
+def variants(experiment: Experiment) -> Sequence[Experiment]:
+    """The experiments that a study runs, all checked before any starts."""
+    if not has_sweep(experiment):
+        raise InputError(
+            "There is nothing to sweep. Give a policy a list, as in --policy 'ucb c=0.5,1,2', "
+            "or vary the scenario, as in --over delay=0,10,100."
+        )
+    if not (key := experiment.sweep.key):
+        return [experiment]
+    values = experiment.sweep.values
+    if (size := len(values) * results_bytes(len(experiment.lineup), experiment.runs, experiment.steps)) > MAX_MEMORY:
+        limit = f"the limit is {MAX_MEMORY / 1e9:g} GB. Use fewer values, policies or runs"
+        raise InputError(f"This sweep needs {size / 1e9:,.1f} GB of memory, but {limit}.", key)
+    if key == "arms" and not experiment.scenario.arms:
+        raise InputError("arms can be swept only where they are drawn per run. Replace means with arms.", key)
+    return [experiment.edit(scenario=experiment.scenario.edit(**{key: value})) for value in values]
+
+
+def sweep(experiment: Experiment, *, progress: Callable[[Progress, Study | None], object] | None = None, **options: Any) -> Study:
+    """Run a parameter study. `progress` also gets the study so far, and the other options are those of `run`."""
+    queue, done = variants(experiment), list[Results]()
+
+    def report(latest: Progress) -> None:
+        assert progress
+        results, to_come = (*done, *filter(None, [latest.results])), len(queue) - len(done) - 1
+        left = latest.seconds_left
+        if left is not None and to_come:
+            left += to_come * (done[-1].seconds if done else left / max(1 - latest.fraction, 1e-3))
+        overall = replace(latest, fraction=(len(done) + latest.fraction) / len(queue), seconds_left=left)
+        progress(overall, Study(experiment, results) if results else None)
+
+    for variant in queue:
+        done.append(run(variant, progress=report if progress else None, **options))
+    return Study(experiment, tuple(done))

@@ -1,0 +1,25 @@
+"""The `bandit-tui` command."""
+
+import os
+import sys
+from contextlib import suppress
+from typing import NoReturn
+
+INTERRUPTED, PIPE_CLOSED = 130, 141
+
+
+def main() -> NoReturn:
+    # Simulations do no linear algebra, and starting its threads would only delay the first frame.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        from bandit_tui.cli.commands import dispatch
+
+        status = dispatch(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    except BrokenPipeError:
+        status = PIPE_CLOSED
+    with suppress(OSError):
+        sys.stderr.flush()
+    os._exit(status)  # at once: a thread may be deep in the compiler, which cannot be interrupted

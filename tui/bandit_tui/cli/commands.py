@@ -1,0 +1,157 @@
+"""The commands and their options. Heavy imports wait inside them, so that --help is quick."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+BAD_INPUT = 2
+cli = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
+
+
+def _option(help: str, metavar: str | None = None) -> Any:
+    return typer.Option(help=help, metavar=metavar, show_default=False)
+
+
+def _shared(
+    experiment: Annotated[str | None, typer.Argument(help="A preset, a TOML file or exported JSON. Default: testbed.")] = None,
+    runs: Annotated[str | None, _option("Independent runs to average.", "N")] = None,
+    steps: Annotated[str | None, _option("Pulls in each run.", "N")] = None,
+    seed: Annotated[str | None, _option("The same seed gives the same result.", "N")] = None,
+    score_from: Annotated[str | None, _option("The first step that counts toward reward and optimal.", "N")] = None,
+    policy: Annotated[list[str] | None, _option("Replace the line-up: 'ucb c=1,2'. Repeatable.", "TEXT")] = None,
+    means: Annotated[str | None, _option("Replace the scenario with these arms: 0.1,0.2.", "LIST")] = None,
+    scenario: Annotated[str | None, _option("Replace the scenario with these keys: 'arms=5, sd=2'.", "TOML")] = None,
+    rewards: Annotated[str | None, _option("gaussian, bernoulli, binomial, poisson or exponential.", "KIND")] = None,
+    goal: Annotated[str | None, _option("maximize or minimize.", "GOAL")] = None,
+    drift: Annotated[str | None, _option("The sd of each mean's random step.", "SD")] = None,
+    delay: Annotated[str | None, _option("Steps until a reward is ready.", "N")] = None,
+    batch: Annotated[str | None, _option("Ready rewards arrive after every this many steps.", "N")] = None,
+    data: Annotated[str | None, _option("Replace the scenario with the arms in this table.", "FILE")] = None,
+    arm: Annotated[str | None, _option("The table's column that names the arm.", "COLUMN")] = None,
+    reward: Annotated[str | None, _option("Its column of rewards or successes.", "COLUMN")] = None,
+    count: Annotated[str | None, _option("Its column of trials, for totals.", "COLUMN")] = None,
+    plugin: Annotated[list[Path] | None, _option("Load your own policies. Repeatable.", "FILE.py")] = None,
+    workers: Annotated[int | None, _option("Threads to use. Default: all cores.", "N")] = None,
+    cluster: Annotated[str | None, _option("Run on the Dask scheduler at this address.", "ADDRESS")] = None,
+    plain: Annotated[bool, typer.Option("--plain", help="Draw with ASCII only.")] = False,
+) -> None:
+    """The options of every command that takes an experiment."""
+
+
+def _takes_experiment(command: Callable[..., int]) -> Callable[..., int]:
+    """Add the shared options to a command. Its first parameter gets those that were given."""
+    shared, own = inspect.signature(_shared).parameters, list(inspect.signature(command).parameters.values())[1:]
+
+    @wraps(command)
+    def wrapper(**values: Any) -> int:
+        given = {name: value for name in shared if (value := values.pop(name)) not in (None, [], ())}
+        return command(given, **values)
+
+    wrapper.__signature__ = inspect.Signature([*shared.values(), *own])  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {each.name: each.annotation for each in (*shared.values(), *own)}
+    return wrapper
+
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
+Out = Annotated[list[Path] | None, _option("Write a .csv, .json, .png, .svg or .pdf file. Repeatable.", "FILE")]
+Debug = Annotated[bool, typer.Option("--debug", help="Run policies uncompiled, so that breakpoint() works.")]
+Plugins = Annotated[list[Path] | None, _option("Include the policies of this file.", "FILE.py")]
+
+
+@cli.callback(invoke_without_command=True, subcommand_metavar="[EXPERIMENT] | COMMAND")
+def _root(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    """A multi-armed bandit laboratory in the terminal.
+
+    Without a command, it opens the app on EXPERIMENT: a preset, a TOML file or exported JSON. Options such as --paused,
+    --runs, --steps, --seed, --policy, --means, --data and --plugin override it. `bandit-tui app --help` lists them all.
+    """
+    if version:
+        from importlib import metadata
+
+        print(f"bandit-tui {metadata.version('bandit-tui')}")
+
+
+@cli.command("app")
+@_takes_experiment
+def _app(given: dict[str, Any], paused: Annotated[bool, typer.Option("--paused", help="Wait at step 0.")] = False) -> int:
+    """Open the app and start playing. This is the default."""
+    from bandit_tui.cli.launch import launch
+
+    return launch(given, paused)
+
+
+@cli.command("run")
+@_takes_experiment
+def _run(
+    given: dict[str, Any],
+    json: Json = False,
+    out: Out = None,
+    chart: Annotated[list[str] | None, _option("A panel of the figure: regret, reward or optimal. Repeatable.", "NAME")] = None,
+    pulls: Annotated[Path | None, _option("Write every pull of the first policy's first run as CSV.", "FILE")] = None,
+    debug: Debug = False,
+) -> int:
+    """Run an experiment and print a table, a verdict and charts."""
+    from bandit_tui.cli.headless import run_command
+
+    return run_command(given | {"debug": debug}, json, out or [], chart or ["regret"], pulls)
+
+
+@cli.command("sweep")
+@_takes_experiment
+def _sweep(
+    given: dict[str, Any],
+    over: Annotated[str | None, _option("Vary a scenario key: delay=0,10,100 or sd=0.1..10:5:log.", "KEY=VALUES")] = None,
+    measure: Annotated[str | None, _option("regret, reward, optimal, final_optimal or found_best.", "NAME")] = None,
+    json: Json = False,
+    out: Out = None,
+    debug: Debug = False,
+) -> int:
+    """Plot a measure against the lists in the line-up, or a scenario key."""
+    from bandit_tui.cli.headless import sweep_command
+
+    own = {key: value for key, value in {"over": over, "measure": measure, "debug": debug}.items() if value is not None}
+    return sweep_command(given | own, json, out or [])
+
+
+@cli.command("list")
+def _list(plugin: Plugins = None) -> None:
+    """Name the presets and the policies."""
+    from bandit_tui.cli.catalogue import list_command
+
+    list_command(plugin or [])
+
+
+@cli.command("show")
+def _show(name: Annotated[str, typer.Argument(help="A preset or a policy.")], plugin: Plugins = None) -> None:
+    """Print a preset as TOML, or a policy's formula and parameters."""
+    from bandit_tui.cli.catalogue import show_command
+
+    show_command(name, plugin or [])
+
+
+def dispatch(arguments: list[str]) -> int:
+    """Run a command line, and return its exit status."""
+    command = typer.main.get_command(cli)
+    if not arguments or arguments[0] not in (*command.commands, "-h", "--help", "--version"):  # type: ignore[attr-defined]
+        arguments = ["app", *arguments]
+    try:
+        return int(command.main(arguments, "bandit-tui", standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        message = f"{error.format_message()} See `bandit-tui {arguments[0]} --help`."
+    except MemoryError:
+        message = "There is not enough free memory. Use fewer runs, arms, policies or workers."
+    except Exception as error:
+        from bandit_core.errors import BanditError
+
+        if not isinstance(error, BanditError):
+            raise
+        message = str(error)
+    from bandit_tui.cli.printer import Printer
+
+    Printer(sys.stderr).line(f"bandit-tui: {message}")
+    return BAD_INPUT

@@ -1,0 +1,155 @@
+"""From a preset or file and the options that override it, to an experiment; and back again."""
+
+import json
+import shlex
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bandit_core.data.source import DataSource
+from bandit_core.errors import InputError
+from bandit_core.experiment import Experiment, Sweep, View
+from bandit_core.files.documents import Opened, open_any
+from bandit_core.files.experiments import PRESETS, without_blanks
+from bandit_core.lineup import Entry
+from bandit_core.policies.catalogue import canonical
+from bandit_core.policies.plugins import load_installed_plugins, load_plugin
+from bandit_core.scenario import Scenario
+from bandit_core.settings import parse_values, spell_value
+from bandit_core.simulation import check_workers
+from bandit_core.text import brief, printable
+
+DEFAULT_PRESET = "testbed"
+AB_LINEUP = ("thompson", "uniform", "explore-then-commit")
+MOST_DEFAULT_VISITORS = 100_000
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How to run. None of it changes a result."""
+
+    workers: int | None = None
+    cluster: str | None = None
+    debug: bool = False
+    plugins: Sequence[Path] = ()
+
+    @classmethod
+    def of(cls, given: dict[str, Any]) -> "Setup":
+        """From the options that were given, with the plug-ins loaded."""
+        check_workers(given.get("workers"))
+        setup = cls(given.get("workers"), given.get("cluster"), given.get("debug", False), given.get("plugin", ()))
+        setup.load_plugins()
+        return setup
+
+    def load_plugins(self) -> None:
+        load_installed_plugins()
+        for path in self.plugins:
+            load_plugin(path)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"workers": self.workers, "cluster": self.cluster, "debug": self.debug}
+
+
+def preset_named(source: str | None) -> str | None:
+    return name if (name := canonical(source or DEFAULT_PRESET)) in PRESETS else None
+
+
+def ab_test(data: DataSource) -> Experiment:
+    """The experiment for someone who brings only a table: a bandit against both ways of A/B testing."""
+    assert data.observed
+    visitors = min(max(sum(arm.count for arm in data.observed.arms), 1000), MOST_DEFAULT_VISITORS)
+    runs = min(max(4 * 10**8 // (visitors * (len(data.observed.arms) + 5)), 100), 1000) // 50 * 50
+    return Experiment(
+        title=Path(data.file).name,
+        description="Your arms, with their observed means taken as true. Results says what a bandit would gain.",
+        **{"runs": runs, "steps": visitors, "scenario": Scenario(data=data), "policy": AB_LINEUP},
+        view=View(running_average=True),
+    )
+
+
+def resolve(source: str | None, given: dict[str, Any]) -> Opened:
+    """`given` holds the options that were used, by name."""
+    columns = {role: given[role] for role in ("arm", "reward", "count") if role in given}
+    if len(whole := [key for key in ("data", "means", "scenario") if key in given]) > 1:
+        raise InputError(f"--{whole[0]} and --{whole[1]} each replace the whole scenario. Give only one.")
+    if columns and "data" not in given:
+        raise InputError(f"--{next(iter(columns))} names a column of a table. Give the table with --data FILE.")
+    data = DataSource(file=given["data"], **columns) if "data" in given else None
+    opened = Opened(ab_test(data)) if data and not source else open_any(source or DEFAULT_PRESET)
+    base = opened.experiment
+    changes = {key: parse_values(given[key], key) for key in ("runs", "steps", "seed", "score_from") if key in given}
+    changes |= {"scenario": _scenario(base.scenario, data, given), "policy": given.get("policy") or base.policy}
+    if (source or not data) and (whole or {"policy", "rewards"} & set(given)):  # its words were about something else
+        changes |= {"description": None, "title": None if whole else base.title}
+    experiment = base.edit(**changes, sweep=_sweep(base.sweep, given))
+    return opened if experiment.table() == base.table() and not data else Opened(experiment)
+
+
+def _scenario(base: Scenario, data: DataSource | None, given: dict[str, Any]) -> Scenario:
+    edits = {key: parse_values(given[key], key) for key in ("rewards", "delay", "batch", "drift", "goal") if key in given}
+    if "means" in given:
+        means = parse_values(given["means"], "means")
+        return Scenario(means=means if isinstance(means, list) else [means], **edits)
+    if "scenario" in given:
+        try:
+            table = tomllib.loads(f"keys = {{{given['scenario']}}}")["keys"]
+        except (ValueError, RecursionError):
+            example = "'arms = 5, sd = 2, goal = \"minimize\"'"
+            raise InputError(f"Cannot read --scenario {brief(given['scenario'])}. Write it like {example}.") from None
+        return Scenario(**table | edits)
+    return Scenario(data=data, **edits) if data else base.edit(**edits)
+
+
+def _sweep(base: Sweep, given: dict[str, Any]) -> Sweep:
+    measure = given.get("measure", base.measure).lower().replace("-", "_")
+    if "over" not in given:
+        return base.edit(measure=measure)
+    key, _, text = given["over"].partition("=")
+    values = parse_values(text, key := key.strip())
+    if values is None:
+        raise InputError(f"--over is {brief(given['over'])}, but it needs a key and values, such as delay=0,10,100.")
+    return Sweep(**{"measure": measure, key: values if isinstance(values, list) else [values]})
+
+
+def command_for(experiment: Experiment, preset: str | None, setup: Setup, verb: str = "run") -> str:
+    """The shell command that gives this experiment's results."""
+    base = open_any(preset or DEFAULT_PRESET).experiment
+    words = ["bandit-tui", verb, *filter(None, [preset])]
+    for key in ("runs", "steps", "seed", "score_from"):
+        if getattr(experiment, key) != getattr(base, key) or (key == "score_from" and base.score_from > experiment.steps):
+            words += [f"--{key.replace('_', '-')}", str(getattr(experiment, key))]
+    if (scenario := experiment.table()["scenario"]) != base.table()["scenario"]:
+        defaults = {key: field.default for key, field in Scenario.model_fields.items()}
+        keys = {key: value for key, value in without_blanks(scenario).items() if value != defaults[key]}
+        words += ["--scenario", _inline(keys)[1:-1]]
+    if [entry.table() for entry in experiment.policy] != [entry.table() for entry in base.policy]:
+        words += [word for entry in experiment.policy for word in ("--policy", _spell_entry(entry))]
+    if verb == "sweep":
+        words += ["--measure", experiment.sweep.measure]
+        if key := experiment.sweep.key or "":
+            words += ["--over", f"{key}={spell_value(experiment.sweep.values).replace(' ', '')}"]
+    words += [word for path in setup.plugins for word in ("--plugin", str(path))]
+    return shlex.join(words)
+
+
+def _inline(value: Any) -> str:
+    """TOML on one line, with any control characters escaped."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}={_inline(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(map(_inline, value)) + "]"
+    if isinstance(value, str):
+        quoted = json.dumps(value, ensure_ascii=False)
+        return "".join(glyph if glyph.isprintable() else f"\\U{ord(glyph):08x}" for glyph in quoted)
+    return spell_value(value)
+
+
+def _spell_entry(entry: Entry) -> str:
+    words = [entry.name]
+    for key, value in entry.settings.items():
+        text = spell_value(value).replace(" ", "")
+        words.append(f"{key}=[{text}]" if isinstance(value, tuple) and len(value) == 1 else f"{key}={text}")
+    return " ".join(words + ([f"label={shlex.quote(printable(entry.label))}"] if entry.label else []))

@@ -1,0 +1,107 @@
+"""Tables and small pictures of results."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from rich.cells import cell_len
+
+from bandit_core.data.observations import Observations
+from bandit_core.results import SHARES, Estimate, Results
+from bandit_core.sweeps import Study
+from bandit_core.text import count_of, number, percent, printable, with_margin
+from bandit_tui.drawing.axes import Scale, tick_row
+from bandit_tui.drawing.rows import Row, Span, fit, marker, table, wrapped
+
+HEADINGS = {"regret": "Regret", "reward": "Reward", "optimal": "Optimal", "final_optimal": "At the end", "found_best": "Found best"}
+SHAPES = {"totals": "totals for each arm", "log": "a log of pulls", "columns": "one column for each arm"}
+
+
+def interval(estimate: Estimate, measure: str) -> str:
+    if measure not in SHARES:
+        return with_margin(estimate.mean, estimate.margin)
+    return percent(estimate.mean) + ("" if estimate.margin is None else f" ± {100 * estimate.margin:.1f}")
+
+
+def _name(label: str, slot: int, action: str = "") -> Span:
+    return Span(f"{marker(slot)} {label}", slot, action)
+
+
+def ranking_rows(results: Results, width: int, chosen: int | None = None) -> list[Row]:
+    measures = ("regret", "found_best", "reward", "optimal", "final_optimal")
+    body = []
+    for rank, place in enumerate(results.ranking(), 1):
+        action, role = f"watch({place})", "strong" if place == chosen else ""
+        figures = [Span(interval(results.estimate(measure, place), measure), role, action) for measure in measures]
+        pointer = "" if chosen is None else "▶" if place == chosen else " "
+        body.append([Span(f"{pointer}{rank}", role, action), _name(results.labels[place], place, action), *figures])
+    return table(["", "Policy", *(HEADINGS[measure] for measure in measures)], body, width, left=2)
+
+
+def spread_rows(results: Results, width: int) -> list[Row]:
+    """A box plot of final regret for each policy: the least, the middle half, the median and the worst run."""
+    order = results.ranking()
+    boxes = [np.quantile(results.per_run("regret", place), [0, 0.25, 0.5, 0.75, 1]) for place in order]
+    indent = min(max(map(cell_len, results.labels)) + 3, width * 2 // 5)
+    cells, scale = max(1, width - indent), Scale.between(0, max(box[-1] for box in boxes))
+    rows = [tick_row(scale, cells, indent)[0]]
+    for place, box in zip(order, boxes, strict=True):
+        least, lower, median, upper, worst = (scale.cell(value, cells) for value in box)
+        glyphs = [" "] * least + ["─"] * (worst - least + 1)
+        glyphs[least], glyphs[worst] = "├", "┤"
+        glyphs[lower : upper + 1] = "▒" * (upper - lower + 1)
+        glyphs[median] = "█"
+        name = _name(results.labels[place], place)
+        rows.append([Span(fit(name.text, indent - 1) + " " + "".join(glyphs), place, f"watch({place})")])
+    return rows
+
+
+def pulls_rows(results: Results, place: int, arms: Sequence[int], width: int) -> list[Row]:
+    scenario, shares = results.experiment.scenario, results.pulls[place] / results.experiment.steps
+    names = [f"#{arm + 1}" if arm else "best" for arm in range(scenario.size)] if scenario.arms else scenario.arm_names
+    indent, most = min(max(map(cell_len, names)), width // 3), shares.max()
+    rows = []
+    for arm in arms:
+        eighths = round(8 * max(width - indent - 8, 0) * shares[arm] / most)
+        bar = "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8]
+        rows.append([Span(f"{fit(names[arm], indent)} {percent(shares[arm]):>6} "), Span(bar.rstrip(), place)])
+    return rows
+
+
+def best_settings_rows(study: Study, width: int) -> list[Row]:
+    body = [
+        [
+            _name(curve.label, slot),
+            Span(f"{curve.key} = {curve.best.value:.7g}" if curve.key else ""),
+            Span(interval(curve.best.estimate, study.measure)),
+        ]
+        for slot, curve in sorted(enumerate(study.curves), key=lambda pair: -study.merit(pair[1].best))
+    ]
+    return table(["Policy", "★ Best setting", HEADINGS[study.measure]], body, width)
+
+
+def all_settings_rows(study: Study, width: int) -> list[Row]:
+    body = [
+        [
+            _name(curve.label, slot),
+            Span(f"{'★ ' * (point is curve.best)}{curve.key} = {point.value:.7g}" if curve.key else ""),
+            Span(interval(point.estimate, study.measure)),
+        ]
+        for slot, curve in enumerate(study.curves)
+        for point in curve.points
+    ]
+    return table(["Policy", "Setting", HEADINGS[study.measure]], body, width)
+
+
+def observation_rows(observed: Observations, width: int, most: int = 40) -> list[Row]:
+    """What was read from a table."""
+    columns = ", ".join(f"{role} = {printable(column)}" for role, column in observed.columns.items())
+    notes = [f"Read {count_of(observed.rows_used, 'row')} as {SHAPES[observed.shape]}{f' ({columns})' * bool(columns)}."]
+    notes += [f"Skipped {count_of(count, 'row')}: {printable(why)}." for why, count in observed.skipped.items()]
+    body = [
+        [Span(printable(arm.name)), Span(f"{arm.count:,}"), Span(number(arm.mean, 4))]
+        + [Span(f"{round(arm.mean * arm.count):,}")] * observed.binary
+        for arm in observed.arms[:most]
+    ]
+    rest = [[Span(f"and {len(observed.arms) - most:,} more arms", "dim")]] * (len(observed.arms) > most)
+    header = ["Arm", "Count", "Mean", *["Successes"] * observed.binary]
+    return [*(row for note in notes for row in wrapped(note, width)), *table(header, body, width), *rest]

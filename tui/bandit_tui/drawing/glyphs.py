@@ -1,0 +1,37 @@
+"""ASCII stand-ins, for terminals that lack the glyphs or the encoding."""
+
+import os
+import sys
+import unicodedata
+from functools import cache
+
+from rich.cells import cell_len
+
+PAIRS = (
+    "●o ■# ▲^ ◆@ ◈% ▼v ×x ○* ★* ▶> ◀< …~ ·. ±~ ∞8 √V ≤< ≥> ⅔? ¼? ⌈[ ⌉] ∝~ ΣS ‖= ✓* ←< →> ↑^ ↓v ░: ▒= █# "
+    "▁_ ▂_ ▃- ▄- ▅= ▆= ▇# εe αa βb γg δd τt ξx πp ηn σs ─- ━= ┄- ╌- │| ┃| ┊: ╎: ▏| ▎| ▍| ▌| ▋| ▊| ▉| ▔- ▕| ▐|"
+)
+STAND_INS = {pair[0]: pair[1] for pair in PAIRS.split()}
+BRAILLE = range(0x2800, 0x2900)
+
+
+def needs_plain_glyphs() -> bool:
+    encoding = (sys.stdout.encoding or "").lower().replace("-", "")
+    return encoding != "utf8" or os.environ.get("TERM", "").startswith(("linux", "vt", "dumb"))
+
+
+def in_ascii(text: str) -> str:
+    """The same number of cells, so that layouts hold."""
+    return text if text.isascii() else "".join(map(_stand_in, text))
+
+
+@cache
+def _stand_in(glyph: str) -> str:
+    code = ord(glyph)
+    if code in BRAILLE:
+        top, middle, bottom = code & 0x09, code & 0x36, code & 0xC0
+        return ":" if top and bottom else "'" if top else "." if bottom else "-" if middle else " "
+    if glyph in STAND_INS or glyph.isascii():
+        return STAND_INS.get(glyph, glyph)
+    base = unicodedata.normalize("NFKD", glyph)[0]
+    return ("+" if 0x2500 <= code < 0x2580 else base if base.isascii() else "?") * cell_len(glyph)
