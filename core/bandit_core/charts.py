@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from math import log2
 from typing import Any, Literal
 
 import numpy as np
@@ -46,6 +47,7 @@ class Chart:
     from_zero: bool = False
     points: bool = False  # a few measured points rather than a dense curve
     marks: list[float] = field(default_factory=list)  # where the scenario changes
+    ticks: list[float] | None = None  # in place of round ones
 
 
 def runs_average(experiment: Experiment) -> bool:
@@ -64,7 +66,9 @@ def curve_chart(
     if curves:
         if name == "reward":
             best, widths = curves.mean("best"), np.diff(curves.steps, prepend=0)
-            lines.append(Line("best possible", curves.steps, np.cumsum(best * widths) / curves.steps if running else best))
+            lines.append(
+                Line("best possible", curves.steps, np.cumsum(best * widths) / curves.steps if running else best)
+            )
         if name == "regret" and (constant := lai_robbins(experiment.scenario)):
             lines.append(Line(f"Lai-Robbins {number(constant)}·ln t", curves.steps, constant * np.log(curves.steps)))
         for slot, label in enumerate(experiment.labels):
@@ -77,7 +81,7 @@ def curve_chart(
     return Chart(TITLES[series], "Step", x_range, lines, log_x, series in SHARES, name == "regret", marks=marks)
 
 
-def study_chart(study: Study, log_x: bool | None = None, hidden: Collection[int] = ()) -> Chart:
+def study_chart(study: Study, *, log_x: bool | None = None, bands: bool = True, hidden: Collection[int] = ()) -> Chart:
     values = study.experiment.sweep.values or [p.value for curve in study.curves if curve.key for p in curve.points]
     low, high = min(values), max(values)
     log_x = low > 0 and (high >= 30 * low if log_x is None else log_x)
@@ -85,9 +89,11 @@ def study_chart(study: Study, log_x: bool | None = None, hidden: Collection[int]
     for slot, curve in enumerate(study.curves):
         points = curve.points if curve.key else [curve.best._replace(value=end) for end in (low, high)]
         x, y = np.array([point.value for point in points]), np.array([point.estimate.mean for point in points])
-        margins = np.array([point.estimate.margin or 0.0 for point in points])
+        margins = np.array([point.estimate.margin or 0.0 for point in points]) if bands else None
         if slot not in hidden:
             lines.append(Line(curve.label, x, y, slot, margins, points.index(curve.best) if curve.key else None))
     keys = ", ".join(dict.fromkeys(curve.key for curve in study.curves if curve.key))
     title = "Regret" if study.measure == "regret" else TITLES[study.measure]
-    return Chart(title, keys, (low, high), lines, log_x, study.measure in SHARES, points=True)
+    doublings = log_x and all(log2(value).is_integer() for value in values)
+    ticks = sorted(set(values)) if doublings else None
+    return Chart(title, keys, (low, high), lines, log_x, study.measure in SHARES, points=True, ticks=ticks)

@@ -13,7 +13,7 @@ from bandit_core.rewards import BOUNDED
 from bandit_core.scenario import Scenario
 from bandit_core.settings import Settings
 from bandit_core.sizing import check_memory
-from bandit_core.text import brief
+from bandit_core.text import brief, printable
 
 FORMAT = 1
 Measure = Literal["reward", "regret", "optimal", "final_optimal", "found_best"]
@@ -24,6 +24,7 @@ class View(Settings):
     pace: float | None = Field(None, description="Steps a second. Empty: one that suits the length.", gt=0, le=1e12)
     running_average: bool | None = Field(None, description="Chart averages so far. Empty: only for a single run.")
     log_steps: bool = Field(False, description="Put steps on a log axis.")
+    watch: int = Field(1, description="The policy to watch at first, counted from 1.", ge=1)
     screen: Literal["live", "results", "sweep"] = Field("live", description="The screen to open on.")
 
 
@@ -107,6 +108,11 @@ class Experiment(Settings):
     def labels(self) -> list[str]:
         return [contender.label for contender in self.lineup]
 
+    @property
+    def about(self) -> str:
+        """The description as one paragraph."""
+        return printable(" ".join(self.description.split()))
+
     def place(self, policy: int | str) -> int:
         """A policy's place in the line-up, given that or its label."""
         if policy in self.labels:
@@ -125,7 +131,8 @@ class Experiment(Settings):
     def table(self) -> dict[str, Any]:
         """Plain data, with every default filled in and None where a key is not in use."""
         table = self.model_dump(mode="json", exclude={"policy"})
-        return table | {"policy": [entry.table() for entry in self.policy]}
+        kinds = {contender.entry: type(contender.policy) for contender in self.lineup}
+        return table | {"policy": [entry.table(kinds[place]) for place, entry in enumerate(self.policy)]}
 
 
 def check_format(version: Any) -> None:

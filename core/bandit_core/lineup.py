@@ -58,9 +58,9 @@ class Entry:
         except InputError as error:
             raise InputError(f"{self.name}: {error}", error.field) from None
 
-    def table(self) -> dict[str, Any]:
+    def table(self, kind: type[Policy]) -> dict[str, Any]:
         """With every default filled in."""
-        defaults = {key: field.default for key, field in policy_class(self.name).model_fields.items()}
+        defaults = {key: field.default for key, field in kind.model_fields.items()}
         return {"name": self.name, "label": self.label, **defaults, **self.settings}
 
 
@@ -80,7 +80,9 @@ def expand(entries: Sequence[Entry]) -> tuple[Contender, ...]:
     for place, policy in placed:
         entry = entries[place]
         shown = policy.tuned_keys() | set(entry.lists)
-        label = printable(" ".join([entry.label, *policy.spell(entry.lists)]) if entry.label else policy.describe(shown))
+        label = printable(
+            " ".join([entry.label, *policy.spell(entry.lists)]) if entry.label else policy.describe(shown)
+        )
         used[label] += 1
         contenders.append(Contender(label if used[label] == 1 else f"{label} #{used[label]}", policy, place))
     return tuple(contenders)

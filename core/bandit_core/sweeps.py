@@ -116,7 +116,9 @@ def variants(experiment: Experiment) -> Sequence[Experiment]:
     return [experiment.edit(scenario=experiment.scenario.edit(**{key: value})) for value in values]
 
 
-def sweep(experiment: Experiment, *, progress: Callable[[Progress, Study | None], object] | None = None, **options: Any) -> Study:
+def sweep(
+    experiment: Experiment, *, progress: Callable[[Progress, Study | None], object] | None = None, **options: Any
+) -> Study:
     """Run a parameter study. `progress` also gets the study so far, and the other options are those of `run`."""
     queue, done = variants(experiment), list[Results]()
 

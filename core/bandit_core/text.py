@@ -41,6 +41,11 @@ def with_margin(value: float, margin: float | None) -> str:
     return f"{value:z,.{decimals}f} ± {margin:,.{decimals}f}"
 
 
+def fraction(value: float, below: float = 1.0) -> str:
+    """A parameter's value. Parameter studies halve their way down, and 1/128 says that better than 0.0078125."""
+    return f"1/{1 / value:.0f}" if 1e-6 < value < below and math.log2(value).is_integer() else f"{value:.7g}"
+
+
 def percent(share: float) -> str:
     return f"{share:.1%}"
 

@@ -10,7 +10,13 @@ from bandit_core.policies.state import Floats
 from bandit_core.rewards import BOUNDED, EXPONENTIAL, GAUSSIAN, POISSON
 from bandit_core.scenario import Scenario
 
-FAMILIES = {"bernoulli": BOUNDED, "binomial": BOUNDED, "gaussian": GAUSSIAN, "poisson": POISSON, "exponential": EXPONENTIAL}
+FAMILIES = {
+    "bernoulli": BOUNDED,
+    "binomial": BOUNDED,
+    "gaussian": GAUSSIAN,
+    "poisson": POISSON,
+    "exponential": EXPONENTIAL,
+}
 
 
 def lai_robbins(scenario: Scenario) -> float | None:

@@ -33,16 +33,23 @@ def verdict(results: Results) -> list[str]:
     if results.runs == 1:
         return [*doubts, f"{labels[best]} has the least regret, but one run cannot tell merit from luck."]
     answers = _against_baselines(results) if observed else []
-    return [*doubts, *answers, *(_compare(results, best, other) for other in others)]
+    return [*doubts, *answers, *_comparisons(results, best, others)]
 
 
-def _compare(results: Results, first: int, second: int) -> str:
-    (gap, margin), labels = lead(results, first, second), results.labels
-    if gap > margin:
-        return f"{labels[first]} beats {labels[second]} by {with_margin(gap, margin)} in regret."
-    if gap == margin == 0:
-        return f"{labels[first]} and {labels[second]} tie in every run."
-    return f"{labels[first]} and {labels[second]} are too close to call ({with_margin(gap, margin)})."
+def _comparisons(results: Results, best: int, others: list[int]) -> list[str]:
+    labels, beaten, sentences = results.labels, [], []
+    for other in others:
+        gap, margin = lead(results, best, other)
+        if gap > margin:
+            beaten.append(f"{labels[other]} by {with_margin(gap, margin)}")
+        elif gap == margin == 0:
+            sentences.append(f"{labels[best]} and {labels[other]} have the same regret in every run.")
+        else:
+            sentences.append(f"{labels[best]} and {labels[other]} are too close to call ({with_margin(gap, margin)}).")
+    if beaten:
+        listed = " and ".join(filter(None, [", ".join(beaten[:-1]), beaten[-1]]))
+        sentences.append(f"In regret, {labels[best]} beats {listed}.")
+    return sentences
 
 
 def _against_baselines(results: Results) -> list[str]:

@@ -43,7 +43,9 @@ def _toolchain() -> str:
     """What shapes machine code besides the function's own source."""
     here = Path(__file__).parent
     sources = [(here / name).read_bytes() for name in ("views.py", "sources.py", "compiler.py", "native.py")]
-    return hashlib.sha256(repr((sources, str(here), sys.version, numba.__version__, np.__version__)).encode()).hexdigest()[:12]
+    return hashlib.sha256(
+        repr((sources, str(here), sys.version, numba.__version__, np.__version__)).encode()
+    ).hexdigest()[:12]
 
 
 def _through_folder(function: Callable[..., Any], signature: Any, folder: Path, options: dict[str, Any]) -> Any:

@@ -160,7 +160,9 @@ def _compile_message(kind: type[Policy], error: Exception) -> str:
         r"'\w+' cannot be changed|Use of unsupported|Invalid use of|too many positional|missing a required).*",
         text,
     )
-    cause = re.sub(r"_[0-9a-f]{20}\w*", "", (causes or text.splitlines() or [type(error).__name__])[-1 if causes else 0])
+    cause = re.sub(
+        r"_[0-9a-f]{20}\w*", "", (causes or text.splitlines() or [type(error).__name__])[-1 if causes else 0]
+    )
     return (
         f"{Path(file).name}{f', line {lines[0]}' if lines else ''}: Numba cannot compile this: {cause[:160].rstrip(':.')}. "
         "Hooks may use numbers, math functions, and the fields of arm and run."

@@ -7,7 +7,18 @@ import numpy as np
 from numba import njit, types
 
 from bandit_core.engine.compiler import compile_function
-from bandit_core.engine.luck import ARMS_TYPE, BERNOULLI, BINOMIAL, CUBE, GAUSSIAN, MATRIX, POISSON, RESAMPLED, VECTOR, Arms
+from bandit_core.engine.luck import (
+    ARMS_TYPE,
+    BERNOULLI,
+    BINOMIAL,
+    CUBE,
+    GAUSSIAN,
+    MATRIX,
+    POISSON,
+    RESAMPLED,
+    VECTOR,
+    Arms,
+)
 from bandit_core.engine.native import call_kernel
 from bandit_core.maths.chance import binomial, poisson
 from bandit_core.policies.state import HEADER, RUN_FIELDS, Floats

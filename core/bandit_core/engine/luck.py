@@ -106,7 +106,15 @@ def draw_means(arms: Arms, keys: Any, center: float, spread: float, means: Float
 
 
 def draw_slice(
-    arms: Arms, keys: Any, start: int, stop: int, settled: int, current: Floats, means: Floats, best: Floats, noise: Floats
+    arms: Arms,
+    keys: Any,
+    start: int,
+    stop: int,
+    settled: int,
+    current: Floats,
+    means: Floats,
+    best: Floats,
+    noise: Floats,
 ) -> None:
     """Row `settled`, if there is one, shows the means as they were set, before any drift."""
     count, lanes = current.shape

@@ -98,7 +98,10 @@ class Player:
         elif len(wrong := choices[~((choices >= 0) & (choices < len(scores)))]):
             hook, problem = "choose", f"gave arm {wrong[0]:g}, but arms are numbered from 0 to {len(scores) - 1}"
         elif outcome == loop.CHOOSE_FAILED:
-            hook, problem = scoring, "gave scores that cannot be used. Chances must be finite, and not negative or all 0"
+            hook, problem = (
+                scoring,
+                "gave scores that cannot be used. Chances must be finite, and not negative or all 0",
+            )
         line = f", line {vars(kind)[hook].__code__.co_firstlineno}" if hook in vars(kind) else ""
         return f"{Path(file).name}{line}: at step {step:,}, {hook} of policy '{kind.name}' {problem}."
 

@@ -208,7 +208,9 @@ def _get_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
 @lower_builtin(operator.setitem, View, types.Integer, types.Any)
 def _set_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     cell = _cell(builder, arguments[0], _index(context, builder, signature, arguments))
-    _tagged(builder, builder.store(context.cast(builder, arguments[2], signature.args[2], types.float64), cell), "memory")
+    _tagged(
+        builder, builder.store(context.cast(builder, arguments[2], signature.args[2], types.float64), cell), "memory"
+    )
     return context.get_dummy_value()
 
 

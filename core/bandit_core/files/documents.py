@@ -43,7 +43,12 @@ def report(found: Results | Study) -> dict[str, Any]:
 
 
 def _headlines(results: Results) -> dict[str, Any]:
-    return {"runs": results.runs, "seconds": results.seconds, "policies": results.summary(), "verdict": verdict(results)}
+    return {
+        "runs": results.runs,
+        "seconds": results.seconds,
+        "policies": results.summary(),
+        "verdict": verdict(results),
+    }
 
 
 def full_report(found: Results | Study) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from bandit_core.charts import Chart
 from bandit_core.files.disk import replacing
-from bandit_core.text import printable
+from bandit_core.text import fraction, printable
 
 # Okabe and Ito's colour-blind-safe palette, in the order of the app's, with a darker yellow for white paper.
 COLOURS = ("#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#B8A800", "#D55E00", "#0072B2", "#000000")
@@ -60,6 +60,10 @@ def _draw(axes: Axes, chart: Chart) -> list[tuple[str, Line2D]]:
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     if chart.log_x:
         axes.xaxis.set_minor_formatter("")
+    if chart.ticks:
+        shown = chart.ticks[:: -(-len(chart.ticks) // 12)]
+        axes.set_xticks(shown, map(fraction, shown))
+        axes.minorticks_off()
     if chart.share:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     if chart.from_zero:

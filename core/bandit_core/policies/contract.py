@@ -10,7 +10,7 @@ from bandit_core.policies.narration import Words
 from bandit_core.policies.state import Arm, Run
 from bandit_core.rewards import BOUNDED, RewardModel
 from bandit_core.settings import Settings
-from bandit_core.text import number
+from bandit_core.text import fraction, number
 
 DEFINED: list[type["Policy"]] = []  # every class that has been given a name, oldest first
 
@@ -91,7 +91,7 @@ class Policy(Settings):
             if key in shown and (value := getattr(self, key)) is not None:
                 symbol = field.title or key
                 flag = symbol if value else f"no {symbol}"
-                spelt.append(flag if isinstance(value, bool) else f"{symbol}={value:.7g}")
+                spelt.append(flag if isinstance(value, bool) else f"{symbol}={fraction(value, below=0.1)}")
         return spelt
 
 

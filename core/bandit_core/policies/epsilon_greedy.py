@@ -6,7 +6,7 @@ from bandit_core.policies.contract import IndexPolicy, parameter
 from bandit_core.policies.narration import Words
 from bandit_core.policies.state import Arm, Run
 from bandit_core.rewards import RewardModel
-from bandit_core.text import number
+from bandit_core.text import fraction, number
 
 
 class MostlyGreedy(IndexPolicy):
@@ -78,5 +78,5 @@ class EpsilonGreedy(MostlyGreedy):
         return words.update(before.estimate, reward, step, after.estimate)
 
     def describe(self, shown: Collection[str]) -> str:
-        head = f"{self.title} {self.epsilon:.7g}" if self.epsilon else "greedy"
+        head = f"{self.title} {fraction(self.epsilon, below=0.1)}" if self.epsilon else "greedy"
         return " ".join([head, *self.spell(set(shown) - {"epsilon"})])

@@ -21,7 +21,9 @@ def list_command(plugins: list[Path]) -> None:
     policies = {name: policy_notes(policy_class(name))["Summary"] for name in policy_names()}
     for heading, items in (("Presets", presets), ("Policies", policies)):
         printer.line(heading, "strong")
-        printer.rows([Span(printable(f"  {name:<21} "), "accent"), Span(printable(text))] for name, text in items.items())
+        printer.rows(
+            [Span(printable(f"  {name:<21} "), "accent"), Span(printable(text))] for name, text in items.items()
+        )
         printer.line()
     printer.line("`bandit-tui NAME` plays a preset, and `bandit-tui show NAME` tells more of either.", "dim")
 
@@ -33,7 +35,9 @@ def show_command(name: str, plugins: list[Path]) -> None:
         sys.stdout.buffer.write(preset_path(wanted).read_bytes())  # TOML is UTF-8 in any locale
         return
     if wanted not in policy_names():
-        raise InputError(f"There is no preset or policy {brief(name)}. {suggestion(wanted, [*PRESETS, *policy_names()])}")
+        raise InputError(
+            f"There is no preset or policy {brief(name)}. {suggestion(wanted, [*PRESETS, *policy_names()])}"
+        )
     notes = policy_notes(policy_class(wanted))
     printer.paragraph(f"{wanted}: {notes.pop('Summary')}", "strong")
     for heading, text in notes.items():

@@ -18,7 +18,9 @@ def _option(help: str, metavar: str | None = None) -> Any:
 
 
 def _shared(
-    experiment: Annotated[str | None, typer.Argument(help="A preset, a TOML file or exported JSON. Default: testbed.")] = None,
+    experiment: Annotated[
+        str | None, typer.Argument(help="A preset, a TOML file or exported JSON. Default: testbed.")
+    ] = None,
     runs: Annotated[str | None, _option("Independent runs to average.", "N")] = None,
     steps: Annotated[str | None, _option("Pulls in each run.", "N")] = None,
     seed: Annotated[str | None, _option("The same seed gives the same result.", "N")] = None,
@@ -34,7 +36,7 @@ def _shared(
     data: Annotated[str | None, _option("Replace the scenario with the arms in this table.", "FILE")] = None,
     arm: Annotated[str | None, _option("The table's column that names the arm.", "COLUMN")] = None,
     reward: Annotated[str | None, _option("Its column of rewards or successes.", "COLUMN")] = None,
-    count: Annotated[str | None, _option("Its column of trials, for totals.", "COLUMN")] = None,
+    count: Annotated[str | None, _option("Its column of trials, for totals, or none for a log.", "COLUMN")] = None,
     plugin: Annotated[list[Path] | None, _option("Load your own policies. Repeatable.", "FILE.py")] = None,
     workers: Annotated[int | None, _option("Threads to use. Default: all cores.", "N")] = None,
     cluster: Annotated[str | None, _option("Run on the Dask scheduler at this address.", "ADDRESS")] = None,
@@ -78,7 +80,9 @@ def _root(version: Annotated[bool, typer.Option("--version", help="Print the ver
 
 @cli.command("app")
 @_takes_experiment
-def _app(given: dict[str, Any], paused: Annotated[bool, typer.Option("--paused", help="Wait at step 0.")] = False) -> int:
+def _app(
+    given: dict[str, Any], paused: Annotated[bool, typer.Option("--paused", help="Wait at step 0.")] = False
+) -> int:
     """Open the app and start playing. This is the default."""
     from bandit_tui.cli.launch import launch
 
@@ -91,7 +95,9 @@ def _run(
     given: dict[str, Any],
     json: Json = False,
     out: Out = None,
-    chart: Annotated[list[str] | None, _option("A panel of the figure: regret, reward or optimal. Repeatable.", "NAME")] = None,
+    chart: Annotated[
+        list[str] | None, _option("A panel of the figure: regret, reward or optimal. Repeatable.", "NAME")
+    ] = None,
     pulls: Annotated[Path | None, _option("Write every pull of the first policy's first run as CSV.", "FILE")] = None,
     debug: Debug = False,
 ) -> int:
@@ -105,7 +111,9 @@ def _run(
 @_takes_experiment
 def _sweep(
     given: dict[str, Any],
-    over: Annotated[str | None, _option("Vary a scenario key: delay=0,10,100 or sd=0.1..10:5:log.", "KEY=VALUES")] = None,
+    over: Annotated[
+        str | None, _option("Vary a scenario key: delay=0,10,100 or sd=0.1..10:5:log.", "KEY=VALUES")
+    ] = None,
     measure: Annotated[str | None, _option("regret, reward, optimal, final_optimal or found_best.", "NAME")] = None,
     json: Json = False,
     out: Out = None,

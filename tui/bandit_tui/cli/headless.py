@@ -61,7 +61,7 @@ def sweep_command(given: dict[str, Any], as_json: bool, outs: list[Path]) -> int
         printer = Printer(sys.stdout, given["plain"])
         _print_heading(printer, experiment, study.results[0].runs)
         printer.rows(all_settings_rows(study, printer.width))
-        _print_charts(printer, [study_chart(study)], 20)
+        _print_charts(printer, [study_chart(study, bands=False)], 20)
     return 0
 
 

@@ -89,7 +89,9 @@ def resolve(source: str | None, given: dict[str, Any]) -> Opened:
 
 
 def _scenario(base: Scenario, data: DataSource | None, given: dict[str, Any]) -> Scenario:
-    edits = {key: parse_values(given[key], key) for key in ("rewards", "delay", "batch", "drift", "goal") if key in given}
+    edits = {
+        key: parse_values(given[key], key) for key in ("rewards", "delay", "batch", "drift", "goal") if key in given
+    }
     if "means" in given:
         means = parse_values(given["means"], "means")
         return Scenario(means=means if isinstance(means, list) else [means], **edits)
@@ -119,13 +121,15 @@ def command_for(experiment: Experiment, preset: str | None, setup: Setup, verb: 
     base = open_any(preset or DEFAULT_PRESET).experiment
     words = ["bandit-tui", verb, *filter(None, [preset])]
     for key in ("runs", "steps", "seed", "score_from"):
-        if getattr(experiment, key) != getattr(base, key) or (key == "score_from" and base.score_from > experiment.steps):
+        if getattr(experiment, key) != getattr(base, key) or (
+            key == "score_from" and base.score_from > experiment.steps
+        ):
             words += [f"--{key.replace('_', '-')}", str(getattr(experiment, key))]
     if (scenario := experiment.table()["scenario"]) != base.table()["scenario"]:
         defaults = {key: field.default for key, field in Scenario.model_fields.items()}
         keys = {key: value for key, value in without_blanks(scenario).items() if value != defaults[key]}
         words += ["--scenario", _inline(keys)[1:-1]]
-    if [entry.table() for entry in experiment.policy] != [entry.table() for entry in base.policy]:
+    if experiment.table()["policy"] != base.table()["policy"]:
         words += [word for entry in experiment.policy for word in ("--policy", _spell_entry(entry))]
     if verb == "sweep":
         words += ["--measure", experiment.sweep.measure]

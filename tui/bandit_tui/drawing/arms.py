@@ -13,7 +13,7 @@ from bandit_core.theory import reward_masses, reward_range
 from bandit_tui.drawing.axes import Scale, tick_row
 from bandit_tui.drawing.rows import Row, Span, fit, joined
 
-RIDGE = " ▁▂▃▄▅▆▇█"
+RIDGE = " ▁▂▃▄▅▆▇"  # no full block, so that rows stay apart
 
 
 def fixed(value: float, size: float, width: int) -> str:
@@ -30,11 +30,11 @@ def arm_rows(
     scenario: Scenario, policy: Policy, moment: Moment, arms: Sequence[int], width: int, ridges: bool = False
 ) -> list[Row]:
     """A heading, then a row for each of `arms`."""
-    names, size = scenario.arm_names, max(float(np.abs(moment.truth).max()), 1e-4)
+    names, size = scenario.arm_names, max(float(np.abs(moment.truth).max()), _noise(scenario), 1e-4)
     name_width = min(max(map(cell_len, names)), max(width // 5, 5))
     count_width = max(len(f"{moment.pulls.max():.0f}"), 4)
-    figure = max(5, len(fixed(-size if moment.truth.min() < 0 else size, size, 8).strip())) + 1
-    scored = policy.score_name != "estimate"
+    figure = max(6, len(fixed(-size if moment.truth.min() < 0 else size, size, 8).strip()) + 1)
+    scored = policy.score_name != "estimate" and not ridges
     heading = " " * (name_width + 2) + "N".rjust(count_width) + "Q(a)".rjust(figure) + "q*(a)".rjust(figure)
     score_width = max(figure, min(len(policy.score_name), 9) + 1)
     heading += policy.score_name[:9].rjust(score_width) * scored + " "
@@ -56,6 +56,12 @@ def arm_rows(
     return rows
 
 
+def _noise(scenario: Scenario) -> float:
+    """How far a first estimate strays, where that has nothing to do with the size of the means."""
+    width = scenario.reward_model.width
+    return width / 2 if scenario.kind in ("gaussian", "resampled") and width > 1e-90 else 0.0
+
+
 def _score(policy: Policy, score: float, size: float, width: int) -> str:
     if isinstance(policy, ChancePolicy) and not isnan(score):
         return f"{score:{width}.1%}"
@@ -65,12 +71,14 @@ def _score(policy: Policy, score: float, size: float, width: int) -> str:
 def _scale(scenario: Scenario, moment: Moment) -> Scale:
     """Round ends with room around the truth. Estimates play no part, so the scale holds still while they settle."""
     low, high = float(moment.truth.min()), float(moment.truth.max())
-    noise = scenario.reward_model.width / 2 if scenario.kind in ("gaussian", "resampled") else 0.0
-    room = max(0.3 * (high - low), 0.5 * noise) or 0.5 * abs(high) or 1.0
+    room = max(0.3 * (high - low), _noise(scenario)) or 0.5 * abs(high) or 1.0
     unit = 10.0 ** floor(log10(room))
     low, high = floor((low - room) / unit) * unit, -floor(-(high + room) / unit) * unit
     if scenario.kind not in ("gaussian", "resampled"):
-        low, high = max(low, 0.0), min(high, max(scenario.scales)) if scenario.kind in ("bernoulli", "binomial") else high
+        low, high = (
+            max(low, 0.0),
+            min(high, max(scenario.scales)) if scenario.kind in ("bernoulli", "binomial") else high,
+        )
     return Scale.between(low, high)
 
 
@@ -81,7 +89,11 @@ def _gauge(policy: Policy, moment: Moment, arm: int, scale: Scale, cells: int) -
         glyphs[truth] = Span("◆", "truth")
         return joined(glyphs)
     here = scale.cell(estimate, cells)
-    there = scale.cell(score, cells) if policy.score_is_reward and policy.score_name != "estimate" and not isnan(score) else here
+    there = (
+        scale.cell(score, cells)
+        if policy.score_is_reward and policy.score_name != "estimate" and not isnan(score)
+        else here
+    )
     for cell in range(min(here, there), max(here, there) + 1):
         glyphs[cell] = Span("─" if cell != there else "┤" if there > here else "├", "faint")
     glyphs[here] = Span("◀" if estimate < scale.low else "▶" if estimate > scale.high else "●", "accent")
@@ -93,7 +105,7 @@ def _ridge(scenario: Scenario, moment: Moment, arm: int, scale: Scale, cells: in
     edges = np.linspace(scale.low, scale.high, cells + 1)
     edges[0] = np.nextafter(edges[0], -np.inf)  # so that a reward on the low end counts
     masses = reward_masses(scenario, arm, float(moment.truth[arm]), edges)
-    heights = np.ceil(masses / (masses.max() or 1) * 8 - 0.08).clip(0, 8).astype(int)
+    heights = np.ceil(masses / (masses.max() or 1) * 7 - 0.07).clip(0, 7).astype(int)
     glyphs, truth = [Span(RIDGE[height], "accent") for height in heights], scale.cell(moment.truth[arm], cells)
     glyphs[truth] = Span(RIDGE[heights[truth]].replace(" ", "◆"), "truth")
     return joined(glyphs)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from bandit_core.text import fraction
 from bandit_tui.drawing.rows import Row, Span
 
 
@@ -37,6 +38,20 @@ class Scale:
 
     def cell(self, value: float, cells: int) -> int:
         return int(min(max(self.position(value), 0.0), 1 - 1e-9) * cells)
+
+    def ruled(self, cells: int) -> tuple["Scale", list[float]]:
+        """A slightly wider scale on which round ticks lie in the middle of evenly spaced cells, and those ticks."""
+        span = self.high - self.low
+        unit, options = 10.0 ** floor(log10(span / 8)), []
+        for step in (unit * factor for factor in (1, 2, 2.5, 5, 10, 20, 25, 50)):
+            if (apart := int((cells - 1) * step / span + 1e-9)) >= 2:
+                size = step / apart
+                first = floor(self.low / size + 0.5)
+                ticks = [cell // apart * step for cell in range(first, first + cells) if cell % apart == 0]
+                if 2 <= len(set(ticks)) == len(ticks) <= 8:
+                    scale = Scale((first - 0.5) * size, (first - 0.5 + cells) * size)
+                    options.append((size * (1 + 0.2 * (len(ticks) < 3) + 0.02 * apart), -step, scale, ticks))
+        return min(options, key=lambda option: option[:2])[2:] if options else (self, self.ticks(2))
 
     def ticks(self, most: int, whole: bool = False) -> list[float]:
         """Up to `most` round values, and at least two where the scale allows."""
@@ -72,11 +87,14 @@ def _short(value: float) -> str:
     return f"{value:z,.15g}" if abs(value) >= 1e9 else f"{float(f'{value:.12g}'):z,.12g}"
 
 
-def tick_row(scale: Scale, cells: int, indent: int = 0, whole: bool = False) -> tuple[Row, list[int]]:
-    """Labels under an axis that starts `indent` cells in, and the cells that they mark."""
-    values = scale.ticks(max(2, cells // (5 if scale.log else 7) + 1), whole)
+def tick_row(
+    scale: Scale, cells: int, indent: int = 0, whole: bool = False, at: list[float] | None = None
+) -> tuple[Row, list[int]]:
+    """Labels under an axis that starts `indent` cells in, and the cells that they mark. `at` replaces round ticks."""
+    values = at or scale.ticks(max(2, cells // 5 + 1 if scale.log else min(cells // 7 + 1, 7)), whole)
+    labels = [fraction(value) for value in values] if at else tick_labels(values)
     text, marked = "", []
-    for value, label in zip(values, tick_labels(values), strict=True):
+    for value, label in zip(values, labels, strict=True):
         cell = scale.cell(value, cells)
         start = min(max(indent + cell - len(label) // 2, 0), indent + cells - len(label))
         if start >= len(text) + bool(text):

@@ -38,6 +38,8 @@ def trace(strokes: Iterable[Stroke], width: int, height: int) -> dict[tuple[int,
         column = 0
         for colour, text in RUN.findall("\x1b[0m" + line):
             if colour:
-                cells |= {(row, at): (glyph, int(colour) - FIRST_PEN) for at, glyph in enumerate(text, column) if glyph != " "}
+                cells |= {
+                    (row, at): (glyph, int(colour) - FIRST_PEN) for at, glyph in enumerate(text, column) if glyph != " "
+                }
             column += len(text)
     return cells

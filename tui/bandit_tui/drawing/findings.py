@@ -8,17 +8,26 @@ from rich.cells import cell_len
 from bandit_core.data.observations import Observations
 from bandit_core.results import SHARES, Estimate, Results
 from bandit_core.sweeps import Study
-from bandit_core.text import count_of, number, percent, printable, with_margin
+from bandit_core.text import count_of, fraction, number, percent, printable, with_margin
 from bandit_tui.drawing.axes import Scale, tick_row
 from bandit_tui.drawing.rows import Row, Span, fit, marker, table, wrapped
 
-HEADINGS = {"regret": "Regret", "reward": "Reward", "optimal": "Optimal", "final_optimal": "At the end", "found_best": "Found best"}
+HEADINGS = {
+    "regret": "Regret",
+    "reward": "Reward",
+    "optimal": "Optimal",
+    "final_optimal": "At the end",
+    "found_best": "Found best",
+}
 SHAPES = {"totals": "totals for each arm", "log": "a log of pulls", "columns": "one column for each arm"}
 
 
 def interval(estimate: Estimate, measure: str) -> str:
     if measure not in SHARES:
         return with_margin(estimate.mean, estimate.margin)
+    if estimate.margin == 0 and estimate.mean in (0, 1):  # all runs agreed, which is no proof that all would
+        rest = 1 - 0.05 ** (1 / estimate.runs)
+        return f"≥ {percent(1 - rest)}" if estimate.mean else f"≤ {percent(rest)}"
     return percent(estimate.mean) + ("" if estimate.margin is None else f" ± {100 * estimate.margin:.1f}")
 
 
@@ -67,35 +76,38 @@ def pulls_rows(results: Results, place: int, arms: Sequence[int], width: int) ->
     return rows
 
 
-def best_settings_rows(study: Study, width: int) -> list[Row]:
+def best_settings_rows(study: Study, width: int, chosen: int) -> list[Row]:
+    ranked = sorted(enumerate(study.curves), key=lambda pair: -study.merit(pair[1].best))
     body = [
         [
-            _name(curve.label, slot),
-            Span(f"{curve.key} = {curve.best.value:.7g}" if curve.key else ""),
+            Span(f"{'▶' if slot == chosen else ' '}{marker(slot)} {curve.label}", slot),
+            Span(fraction(curve.best.value) if curve.key else ""),
             Span(interval(curve.best.estimate, study.measure)),
         ]
-        for slot, curve in sorted(enumerate(study.curves), key=lambda pair: -study.merit(pair[1].best))
+        for slot, curve in ranked
     ]
-    return table(["Policy", "★ Best setting", HEADINGS[study.measure]], body, width)
+    return table(["", "★ Best", HEADINGS[study.measure]], body, width)
 
 
 def all_settings_rows(study: Study, width: int) -> list[Row]:
     body = [
         [
             _name(curve.label, slot),
-            Span(f"{'★ ' * (point is curve.best)}{curve.key} = {point.value:.7g}" if curve.key else ""),
+            Span(f"{'★ ' * (point is curve.best)}{fraction(point.value)}" if curve.key else ""),
             Span(interval(point.estimate, study.measure)),
         ]
         for slot, curve in enumerate(study.curves)
         for point in curve.points
     ]
-    return table(["Policy", "Setting", HEADINGS[study.measure]], body, width)
+    return table(["", study.experiment.sweep.key or "Value", HEADINGS[study.measure]], body, width)
 
 
 def observation_rows(observed: Observations, width: int, most: int = 40) -> list[Row]:
     """What was read from a table."""
     columns = ", ".join(f"{role} = {printable(column)}" for role, column in observed.columns.items())
-    notes = [f"Read {count_of(observed.rows_used, 'row')} as {SHAPES[observed.shape]}{f' ({columns})' * bool(columns)}."]
+    notes = [
+        f"Read {count_of(observed.rows_used, 'row')} as {SHAPES[observed.shape]}{f' ({columns})' * bool(columns)}."
+    ]
     notes += [f"Skipped {count_of(count, 'row')}: {printable(why)}." for why, count in observed.skipped.items()]
     body = [
         [Span(printable(arm.name)), Span(f"{arm.count:,}"), Span(number(arm.mean, 4))]

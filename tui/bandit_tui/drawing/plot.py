@@ -20,8 +20,8 @@ class Plot:
         self._ruled = height >= 10  # a short chart gives the line of the axis to the data
         self._height = max(1, height - 1 - self._ruled)
         self._x = Scale.between(*chart.x_range, chart.log_x)
-        self._y = _y_scale(chart)
-        self._labels = self._y_labels()
+        self._y, ticks = _y_scale(chart).ruled(self._height)
+        self._labels = self._y_labels([tick for tick in ticks if not chart.share or 0 <= tick < 1.001])
         self._gutter = max([4, *map(len, self._labels.values())]) + 1
         self._width = max(1, width - self._gutter)
         self._backdrop = [[BLANK] * self._width for _ in range(self._height)]
@@ -34,8 +34,7 @@ class Plot:
         for line in series:
             self._shade(line)
         self._stroke(series, self._cells)
-        for order, line in enumerate(series):
-            self._mark(line, (order + 1) / (len(series) + 1))
+        self._mark(series)
         for line in series:
             if line.starred is not None:
                 self._put(line.x[line.starred], line.y[line.starred], Span("★", line.slot or 0))
@@ -64,13 +63,14 @@ class Plot:
             if cursor is not None and cells[column := self.column_of(cursor)].role == "faint":
                 cells[column] = Span("│", "dim")
             label = self._labels.get(place)
-            rows.append([Span(f"{label}┤".rjust(self._gutter) if label else "│".rjust(self._gutter), "dim"), *joined(cells)])
-        labels, marked = tick_row(self._x, self._width, self._gutter, whole=not self.chart.points)
+            rows.append(
+                [Span(f"{label}┤".rjust(self._gutter) if label else "│".rjust(self._gutter), "dim"), *joined(cells)]
+            )
+        labels, marked = tick_row(self._x, self._width, self._gutter, not self.chart.points, self.chart.ticks)
         line = "".join("┬" if column in marked else "─" for column in range(self._width))
         return [*rows, *[[Span("└".rjust(self._gutter) + line, "dim")]] * self._ruled, labels]
 
-    def _y_labels(self) -> dict[int, str]:
-        values = self._y.ticks(min(7, self._height // 2 + 1))
+    def _y_labels(self, values: list[float]) -> dict[int, str]:
         labels = [f"{value * 100:.6g}%" for value in values] if self.chart.share else tick_labels(values)
         if max(map(len, labels), default=0) > WIDEST_LABEL and abs(values[0]) > 10 * (values[-1] - values[0]):
             self.note = f"y from {labels[0]}"
@@ -119,15 +119,26 @@ class Plot:
         for row, column in np.argwhere((bottom < down[:, None]) & (down[:, None] < top)):
             self._cells[row][column] = Span("░", line.slot or 0)
 
-    def _mark(self, line: Line, phase: float) -> None:
-        """Markers tell series apart without colour. They are staggered, so that they do not hide each other."""
-        glyph, (x, y) = Span(marker(line.slot or 0), line.slot or 0), self._reduced(line, line.y)
-        if len(x) > 1 and not self.chart.points:
-            spacing = min(MARKER_SPACING, self._width)
-            across = (np.arange(int(phase * spacing), self._width, spacing) + 0.5) / self._width
-            x, y = across, np.interp(across, x, y, np.nan, np.nan)
-        for position, value in zip(x, y, strict=True):
-            self._put(self._x.value(position), value, glyph)
+    def _mark(self, lines: list[Line]) -> None:
+        """Markers tell series apart without colour. They are staggered, and go where a series runs alone."""
+        across, spacing = (np.arange(self._width) + 0.5) / self._width, min(MARKER_SPACING, self._width)
+        paths = [self._reduced(line, line.y) for line in lines]
+        heights = np.array([np.interp(across, x, y, np.nan, np.nan) if len(x) else across * np.nan for x, y in paths])
+        rows = np.floor(self._y.position(heights) * self._height)
+        for order, (line, (x, y)) in enumerate(zip(lines, paths, strict=True)):
+            if len(x) > 1 and not self.chart.points:
+                alone, usual = (
+                    np.flatnonzero((rows == rows[order]).sum(axis=0) == 1),
+                    spacing * (order + 1) // (len(lines) + 1),
+                )
+                columns = np.arange(usual, self._width, spacing)
+                columns = [alone[abs(alone - column).argmin()] for column in columns] if len(alone) else columns[-1:]
+                columns = [
+                    column for at, column in enumerate(columns) if not at or column - columns[at - 1] > spacing // 3
+                ]
+                x, y = across[columns], heights[order, columns]
+            for position, value in zip(x, y, strict=True):
+                self._put(self._x.value(position), value, Span(marker(line.slot or 0), line.slot or 0))
 
 
 def _y_scale(chart: Chart) -> Scale:
@@ -136,9 +147,7 @@ def _y_scale(chart: Chart) -> Scale:
     values = np.concatenate([np.empty(0), *(line.y for line in chart.lines)])
     values = np.clip(values[np.isfinite(values)], -1e299, 1e299)
     low, high = (values.min(), values.max()) if len(values) else (0.0, 1.0)
-    low = 0.0 if chart.from_zero or 0 < low < 0.25 * high else low
-    room = 0.04 * (high - low)
-    return Scale.between(low - room * (low != 0), high + room)
+    return Scale.between(0.0 if low > 0 and (chart.from_zero or low < 0.25 * high) else low, high)
 
 
 def legend(chart: Chart, at: float | None = None) -> list[Row]:

@@ -88,12 +88,16 @@ def table(header: Sequence[str], body: Sequence[Sequence[Span]], width: int, lef
     """The first `left` columns align left, and the last of them gives way, down to 12 cells. Then columns drop off."""
     lines = [[Span(title, "dim") for title in header], *body]
     widths = [max(cell_len(line[column].text) for line in lines) for column in range(len(header))]
-    while (excess := sum(widths) + 2 * (len(widths) - 1) - width) > max(0, widths[left - 1] - 12) and len(widths) > left:
+    while (excess := sum(widths) + 2 * (len(widths) - 1) - width) > max(0, widths[left - 1] - 12) and len(
+        widths
+    ) > left:
         widths.pop()
     widths[left - 1] -= max(0, excess)
     rows = []
     for line in lines:
         cells = enumerate(zip(line, widths, strict=False))
-        texts = [(cell, fit(cell.text, size) if column < left else cell.text.rjust(size)) for column, (cell, size) in cells]
+        texts = [
+            (cell, fit(cell.text, size) if column < left else cell.text.rjust(size)) for column, (cell, size) in cells
+        ]
         rows.append([cell._replace(text="  " * bool(column) + text) for column, (cell, text) in enumerate(texts)])
     return rows

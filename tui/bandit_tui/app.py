@@ -1,0 +1,188 @@
+"""The Textual app: four screens over one lab."""
+
+import time
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any
+
+from textual.app import App, SystemCommand
+from textual.binding import Binding
+from textual.filter import LineFilter
+from textual.screen import Screen
+
+from bandit_core.data.observations import ColumnChoiceError
+from bandit_core.files.documents import Opened, open_any
+from bandit_core.files.experiments import PRESETS, preset_notes
+from bandit_core.text import printable
+from bandit_tui.cli.request import Setup, command_for
+from bandit_tui.dialogs.asking import Notice
+from bandit_tui.dialogs.browser import Browser, Choice
+from bandit_tui.drawing.findings import observation_rows
+from bandit_tui.drawing.rows import wrapped
+from bandit_tui.filing import Filing
+from bandit_tui.helping import bindings_of, help_rows, key_name
+from bandit_tui.keeping import keep_edits
+from bandit_tui.lab import Lab
+from bandit_tui.screens.base import LabScreen
+from bandit_tui.screens.live import LiveScreen
+from bandit_tui.screens.play import PlayScreen
+from bandit_tui.screens.results import ResultsScreen
+from bandit_tui.screens.sweep import SweepScreen
+from bandit_tui.themes import DARK, LIGHT, PlainGlyphs
+
+FRAME_SECONDS = 1 / 12
+
+
+class BanditApp(App[None]):
+    CSS_PATH = "app.tcss"
+    TITLE = "bandit-tui"
+    MODES = {screen.NAME: screen for screen in (LiveScreen, ResultsScreen, SweepScreen, PlayScreen)}
+    ESCAPE_TO_MINIMIZE = False
+    BINDINGS = [
+        *(Binding(str(key), f"show('{name}')", f"The {name.title()} screen") for key, name in enumerate(MODES, 1)),
+        Binding("p", "presets", "Browse the presets"),
+        Binding("o", "open", "Open an experiment, results or data"),
+        Binding("e", "export", "Export results or a figure"),
+        Binding("ctrl+s", "save", "Save the experiment"),
+        Binding("y", "show_command", "Show the command that reproduces this"),
+        Binding("u", "show_data", "Show what was read from the data"),
+        Binding("t", "toggle_theme", "Light or dark theme"),
+        Binding("ctrl+p", "command_palette", "Command palette", priority=True),
+        Binding("question_mark", "help", "Help"),
+        Binding("q", "quit", "Quit"),
+        Binding("ctrl+c", "quit", "Quit, even from a text field", priority=True),
+    ]
+
+    def __init__(
+        self, opened: Opened, preset: str | None = None, setup: Setup | None = None, *, paused: bool = False,
+        plain: bool = False, undecided: tuple[dict[str, Any], ColumnChoiceError] | None = None,
+    ) -> None:  # fmt: skip
+        """`undecided` holds options whose table needs its columns picked."""
+        super().__init__()
+        self.lab, self.filing = Lab(self, setup or Setup(), self.update), Filing(self)
+        self.lab.open(opened, preset, paused)
+        self._paused, self._undecided, self._ticked = paused, undecided, time.monotonic()
+        self._plain = [PlainGlyphs()] * plain
+        self._kept: list[str] = []
+        self.animation_level = "none"  # every frame of an animation is bytes on the wire
+        for theme in (DARK, LIGHT):
+            self.register_theme(theme)
+        self.theme = DARK.name
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *self._plain]
+
+    async def on_mount(self) -> None:
+        await self.switch_mode(self.lab.experiment.view.screen)
+        self.call_after_refresh(self._begin)  # the first frame does not wait for Numba
+
+    def _begin(self) -> None:
+        self.set_interval(FRAME_SECONDS, self._tick)
+        self._start_opened()
+        if self._undecided:
+            self.filing.ask_for_columns(*self._undecided)
+
+    def on_unmount(self) -> None:
+        self.lab.job.cancel.set()
+
+    @property
+    def front(self) -> LabScreen:
+        return next(screen for screen in self.screen_stack if isinstance(screen, LabScreen))
+
+    def _tick(self) -> None:
+        if getattr(self._driver, "behind", False) or not self.screen_stack or not self.is_running:
+            return  # a dropped frame: the next one covers its time
+        seconds, self._ticked = time.monotonic() - self._ticked, time.monotonic()
+        if self.lab.poll():
+            self.update()
+        if self.screen is self.front and self.front.ready:
+            self.front.tick(seconds)
+
+    def update(self) -> None:
+        if self.is_running and self.screen_stack:
+            self.front.update()
+
+    def post_display_hook(self) -> None:
+        if end_frame := getattr(self._driver, "end_frame", None):
+            end_frame()
+
+    def open(self, opened: Opened, preset: str | None) -> None:
+        if note := keep_edits(self.lab):
+            self._kept.append(note)
+            self.notify(note, markup=False)
+        self.lab.open(opened, preset, self._paused)
+        self._start_opened()
+        if len(self.screen_stack) == 1 and "sweep" in (opened.experiment.view.screen, self.current_mode):
+            self.switch_mode(opened.experiment.view.screen)
+        self.update()
+
+    def _start_opened(self) -> None:
+        if not self.lab.results and not self.lab.job.running:
+            self.lab.simulate()
+        if self.lab.experiment.scenario.data:
+            self.action_show_data()
+
+    def complain(self, problem: str) -> None:
+        self.notify(printable(problem), severity="error", timeout=12, markup=False)
+
+    def action_show(self, mode: str) -> None:
+        if mode != self.current_mode and len(self.screen_stack) == 1:
+            self.switch_mode(mode)
+
+    def action_presets(self) -> None:
+        choices = [Choice(name, title, [text]) for name in PRESETS for title, text in [preset_notes(name)]]
+        self.push_screen(Browser("Presets", choices), lambda name: self.open(open_any(name), name) if name else None)
+
+    def action_open(self) -> None:
+        self.filing.pick_and_open()
+
+    def action_export(self) -> None:
+        self.filing.export()
+
+    def action_save(self) -> None:
+        self.filing.export(experiment_first=True)
+
+    def action_show_data(self) -> None:
+        if observed := self.lab.experiment.scenario.observed:
+            self.push_screen(Notice("What was read", lambda width: observation_rows(observed, width, most=1000)))
+        else:
+            self.notify("This experiment uses no table. Press o to open one.")
+
+    def action_show_command(self) -> None:
+        verb = "sweep" if self.current_mode == "sweep" else "run"
+        command = command_for(self.front.subject()[0], self.lab.preset, self.lab.setup, verb)
+        self.copy_to_clipboard(command)
+        self._kept = [note for note in self._kept if not note.startswith("bandit-tui")] + [command]
+        note = "It has been sent to the clipboard, and is printed again when you quit."
+        self.push_screen(
+            Notice(
+                "To reproduce this",
+                lambda width: [*wrapped(printable(command), width), [], *wrapped(note, width, "dim")],
+            )
+        )
+
+    def action_toggle_theme(self) -> None:
+        self.theme = (LIGHT if self.current_theme.dark else DARK).name
+
+    def action_help(self) -> None:
+        screen, about = self.front, self.lab.experiment.about
+        self.push_screen(Notice("Help", partial(help_rows, screen, about)))
+
+    async def action_quit(self) -> None:
+        if self.filing.writing and not self._notifications:
+            self.notify("A file is still being written. Quit again to abandon it.", severity="warning")
+        else:
+            self.exit()
+
+    def end_on_signal(self, number: int) -> None:
+        self.exit(return_code=128 + number)
+
+    def parting_notes(self) -> list[str]:
+        return [*self._kept, *filter(None, [keep_edits(self.lab)])]
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for node in (self.front, self):
+            for binding in bindings_of(node):
+                if binding.key not in ("ctrl+p", "ctrl+c", "escape"):
+                    run = partial(self.run_action, binding.action, node)
+                    yield SystemCommand(binding.description, f"Key: {key_name(binding)}".replace("[", r"\["), run)

@@ -1,0 +1,49 @@
+"""Starting the app, and tidying up after it."""
+
+import asyncio
+import signal
+import sys
+from contextlib import suppress
+from typing import Any
+
+from bandit_core.data.observations import ColumnChoiceError
+from bandit_core.errors import InputError
+from bandit_tui.cli.printer import Printer
+from bandit_tui.cli.request import Setup, preset_named, resolve
+from bandit_tui.drawing.glyphs import needs_plain_glyphs
+
+
+def launch(given: dict[str, Any], paused: bool) -> int:
+    setup, source, undecided = Setup.of(given), given.get("experiment"), None
+    try:
+        opened = resolve(source, given)
+    except ColumnChoiceError as error:
+        if "data" not in given:
+            raise
+        opened, undecided = resolve(None, {}), (given, error)
+    if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
+        raise InputError(
+            "The app needs a terminal. Over SSH use `ssh -t`, and in a script or pipe use `bandit-tui run`."
+        )
+
+    from bandit_tui.app import BanditApp
+
+    preset = preset_named(source) if source or "data" not in given else None
+    app = BanditApp(
+        opened, preset, setup, paused=paused, plain=given["plain"] or needs_plain_glyphs(), undecided=undecided
+    )
+    if sys.platform != "win32":
+        from bandit_tui.terminal import PacedDriver
+
+        app.driver_class = PacedDriver
+    # A loop of our own, which unlike asyncio.run does not wait for workers when the app ends.
+    loop = asyncio.new_event_loop()
+    for name in ("SIGTERM", "SIGHUP", "SIGINT"):
+        if number := getattr(signal, name, None):
+            signal.signal(number, lambda number, _: loop.call_soon_threadsafe(app.end_on_signal, number))
+    sys.setswitchinterval(0.001)  # the compiler holds the GIL, and keys must not wait for it
+    app.run(loop=loop)
+    with suppress(OSError):
+        for note in app.parting_notes():
+            Printer(sys.stderr).line(note)
+    return app.return_code or 0

@@ -1,0 +1,125 @@
+"""Dialogs to open a file, to pick a table's columns, and to export."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from textual import on
+from textual.app import ComposeResult
+from textual.widgets import Button, Input, Label, OptionList
+
+from bandit_core.data.observations import ColumnChoiceError
+from bandit_core.errors import BanditError
+from bandit_core.files.disk import check_writable
+from bandit_core.files.exports import check_export
+from bandit_core.text import printable
+from bandit_tui.dialogs.asking import Confirm
+from bandit_tui.dialogs.base import Dialog, ListDialog
+from bandit_tui.widgets.form import Field, FieldRow, TextBox
+
+OPENABLE = (".toml", ".json", ".csv", ".tsv", ".txt")
+MOST_LISTED = 500
+
+
+class FilePicker(ListDialog[Path]):
+    """Lists what completes the path typed so far."""
+
+    def __init__(self) -> None:
+        super().__init__("Open an experiment (.toml), results (.json) or a table of data")
+        self._paths: list[str] = []
+
+    def body(self) -> ComposeResult:
+        box = TextBox(placeholder="Type a path, or choose below")
+        box.select_on_focus = False
+        yield box
+        yield self.options
+
+    @on(Input.Changed)
+    def on_mount(self) -> None:
+        folder, slash, start = self.query_one(Input).value.rpartition("/")
+        names = []
+        with suppress(OSError, ValueError, RuntimeError), os.scandir(Path(folder + slash).expanduser()) as entries:
+            names = sorted(entry.name + "/" * entry.is_dir() for entry in entries)
+        shown = [name for name in names if name.lower().endswith(("/", *OPENABLE)) and (start or name[0] != ".")]
+        matches = [name for name in [*shown, "../"] if name.lower().startswith(start.lower())]
+        matches = sorted(matches, key=lambda name: name != start)[:MOST_LISTED]
+        self._paths = [folder + slash + name for name in matches]
+        self.offer(matches)
+
+    @on(Input.Submitted)
+    @on(OptionList.OptionSelected)
+    def _take(self) -> None:
+        box, place = self.query_one(Input), self.options.highlighted
+        path = box.value if place is None else self._paths[place]
+        if path.endswith("/"):
+            box.value, box.cursor_position = path, len(path)
+        elif os.path.isfile(full := os.path.expanduser(path)):  # noqa: PTH111, PTH113 - pathlib raises on odd names
+            self.action_answer(Path(full))
+        else:
+            self.flag(f"There is no file {path}.")
+
+
+class ColumnPicker(Dialog[dict[str, str]]):
+    HINT = "Tab moves on, Enter chooses, Esc cancels"
+
+    def __init__(self, choice: ColumnChoiceError) -> None:
+        super().__init__("Which columns?")
+        self._candidates = {role: columns for role, columns in choice.candidates.items() if columns}
+
+    def body(self) -> ComposeResult:
+        yield Label("This table can be read in more than one way.")
+        for role, columns in self._candidates.items():
+            yield FieldRow(Field(role, "", columns[0], columns))
+        yield Button("Read the table", compact=True)
+
+    def on_button_pressed(self) -> None:
+        self.action_answer({row.field.key: row.text for row in self.query(FieldRow)})
+
+
+class Export(NamedTuple):
+    title: str
+    name: str
+    write: Callable[[Path], object]
+    suffixes: Sequence[str] = ()  # that it can take besides the one of its name
+
+
+class ExportDialog(ListDialog[tuple[Export, Path]]):
+    def __init__(self, exports: Sequence[Export]) -> None:
+        super().__init__("Save or export")
+        self._exports = exports
+
+    def body(self) -> ComposeResult:
+        yield self.options
+        yield Label(printable(f"File name, in {Path.cwd()}"), classes="caption", markup=False)
+        yield TextBox(self._exports[0].name)
+
+    def on_mount(self) -> None:
+        self.offer(export.title for export in self._exports)
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        box = self.query_one(Input)
+        if box.value in (export.name for export in self._exports):
+            box.value = self._exports[event.option_index].name
+            box.select_all()
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        path, chosen = Path(os.path.expanduser(event.value.strip())), self._exports[self.options.highlighted or 0]  # noqa: PTH111
+        # A typed ending outranks the list, since the file has to be what its name says.
+        fitting = (
+            each for each in (chosen, *self._exports) if path.suffix.lower() in (Path(each.name).suffix, *each.suffixes)
+        )
+        export = next(fitting, chosen)
+        try:
+            check_export(path) if export.suffixes else check_writable(path, [Path(export.name).suffix])
+        except BanditError as error:
+            self.flag(str(error))
+            return
+        if path.exists():
+            question = Confirm("Overwrite?", f"{path} exists. Replace it?")
+            self.app.push_screen(
+                question, lambda yes: self.call_later(self.action_answer, (export, path)) if yes else None
+            )
+        else:
+            self.action_answer((export, path))

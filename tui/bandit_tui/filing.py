@@ -1,0 +1,106 @@
+"""The app's dealings with files: opening, saving and exporting. The slow parts run in workers."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from bandit_core.data.observations import ColumnChoiceError
+from bandit_core.files.documents import Opened
+from bandit_core.files.experiments import save_experiment
+from bandit_core.files.exports import FIGURES, export, export_pulls
+from bandit_core.sweeps import Study
+from bandit_core.text import printable
+from bandit_tui.cli.request import resolve
+from bandit_tui.dialogs.files import ColumnPicker, Export, ExportDialog, FilePicker
+from bandit_tui.jobs import failure_text
+
+if TYPE_CHECKING:
+    from bandit_tui.app import BanditApp
+
+
+class Filing:
+    def __init__(self, app: "BanditApp") -> None:
+        self._app = app
+        self.writing = 0  # files being written, which quitting waits for
+
+    def pick_and_open(self) -> None:
+        def picked(path: Path | None) -> None:
+            if path:
+                self.open({"experiment" if path.suffix.lower() in (".toml", ".json") else "data": str(path)})
+
+        self._app.push_screen(FilePicker(), picked)
+
+    def open(self, given: dict[str, Any]) -> None:
+        """Open what these command-line options name."""
+
+        def finish(outcome: Opened | Exception) -> None:
+            if isinstance(outcome, ColumnChoiceError) and "data" in given:
+                self.ask_for_columns(given, outcome)
+            elif isinstance(outcome, Exception):
+                self._app.complain(failure_text(outcome))
+            else:
+                self._app.open(outcome, None)
+
+        self._in_worker(lambda: resolve(given.get("experiment"), given), finish)
+
+    def ask_for_columns(self, given: dict[str, Any], choice: ColumnChoiceError) -> None:
+        self._app.push_screen(ColumnPicker(choice), lambda columns: self.open(given | columns) if columns else None)
+
+    def export(self, experiment_first: bool = False) -> None:
+        lab, (experiment, found, charts) = self._app.lab, self._app.front.subject()
+        stem = lab.preset or re.sub(r"\W+", "-", experiment.title.lower())[:40].strip("-") or "experiment"
+        main, watched = lab.experiment, (lab.policy, lab.run)
+
+        def save(path: Path) -> None:
+            save_experiment(experiment, path)
+            lab.saved = main.table()
+
+        exports = [Export("The experiment, to open or run again (TOML)", f"{stem}.toml", save)]
+        if found and found.complete:
+            table, stem_of_results = ("sweep", f"{stem}-sweep") if isinstance(found, Study) else ("curves", stem)
+            panels = charts or ["regret"]
+            results = [
+                Export(
+                    "A figure of this screen's charts (PDF, PNG or SVG)",
+                    f"{stem_of_results}.pdf",
+                    lambda path: export(found, path, panels),
+                    FIGURES,
+                ),  # type: ignore[arg-type]
+                Export(f"The {table} as a tidy table (CSV)", f"{stem}-{table}.csv", lambda path: export(found, path)),
+                Export(
+                    "All results, to open again (JSON)", f"{stem_of_results}.json", lambda path: export(found, path)
+                ),
+            ]
+            exports = exports + results if experiment_first else results + exports
+        elif not experiment_first:
+            self._app.notify("Results can be exported once all runs are in.", severity="warning")
+        exports.append(
+            Export(
+                "Every pull of the watched run (CSV)",
+                f"{stem}-pulls.csv",
+                lambda path: export_pulls(main, path, *watched),
+            )
+        )
+        self._app.push_screen(ExportDialog(exports), lambda answer: self._write(*answer) if answer else None)
+
+    def _write(self, chosen: Export, path: Path) -> None:
+        def finish(outcome: object) -> None:
+            self.writing -= 1
+            if isinstance(outcome, Exception):
+                self._app.complain(failure_text(outcome))
+            else:
+                self._app.notify(f"Wrote {printable(str(path))}", markup=False)
+
+        self.writing += 1
+        self._in_worker(lambda: chosen.write(path), finish)
+
+    def _in_worker(self, task: Callable[[], Any], then: Callable[[Any], None]) -> None:
+        def work() -> None:
+            try:
+                outcome = task()
+            except Exception as error:
+                outcome = error
+            self._app.call_later(then, outcome)
+
+        self._app.run_worker(work, thread=True, group="files")

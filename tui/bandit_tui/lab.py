@@ -1,0 +1,93 @@
+"""What all screens share: the experiment, its simulation, and what is being watched."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from textual.app import App
+
+from bandit_core.charts import runs_average
+from bandit_core.errors import BanditError
+from bandit_core.experiment import Experiment
+from bandit_core.files.documents import Opened
+from bandit_core.results import Curves, Results
+from bandit_core.simulation import run
+from bandit_tui.cli.request import Setup
+from bandit_tui.jobs import Job
+from bandit_tui.playhead import Playhead
+from bandit_tui.watcher import Spot, Watcher
+
+PUBLISH_SECONDS = 0.5  # new results mean new charts, which cost far more than a frame
+
+
+class Lab:
+    def __init__(self, app: App[None], setup: Setup, on_change: Callable[[], None]) -> None:
+        self._app, self.setup, self._published = app, setup, 0.0
+        self.job: Job[Results] = Job()
+        self.watcher = Watcher(app, on_change)
+
+    def open(self, opened: Opened, preset: str | None, paused: bool) -> None:
+        """Start afresh on another experiment. Its simulation waits for `simulate`."""
+        self.job.cancel.set()
+        self.opened, self.preset, self.experiment = opened, preset, opened.experiment
+        self.saved = opened.experiment.table()
+        self.playhead, view = Playhead(self.experiment, paused), self.experiment.view
+        self.policy, self.run, self.hidden = min(view.watch, len(self.experiment.lineup)) - 1, 0, frozenset[int]()
+        self.running_average, self.log_steps = runs_average(self.experiment), view.log_steps
+        self.job, self.watcher.moment = Job(opened.results), None
+        self.results, self.status = opened.results, "" if opened.results else "Starting…"
+        # The curves on screen, and the experiment that they are of. They outlast an edit until new ones are in.
+        self.charted: tuple[Experiment, Curves | None] = (self.experiment, opened.results and opened.results.curves)
+
+    @property
+    def edited(self) -> bool:
+        return self.experiment.table() != self.saved
+
+    def change(self, experiment: Experiment) -> None:
+        """Rerun after an edit, keeping the playhead."""
+        if len(experiment.lineup) != len(self.experiment.lineup):
+            self.hidden = frozenset()
+        if runs_average(experiment) != runs_average(self.experiment):
+            self.running_average = runs_average(experiment)
+        self.experiment, self.playhead.steps = experiment, experiment.steps
+        self.policy, self.run = min(self.policy, len(experiment.lineup) - 1), min(self.run, experiment.runs - 1)
+        self.simulate()
+
+    def simulate(self) -> None:
+        self.job.cancel.set()
+        self.job = job = Job[Results]()
+        self.results, self.status, self._published = None, job.progress.describe(), 0.0
+        try:
+            if self.setup.plugins:
+                self.setup.load_plugins()
+                self.experiment = self.experiment.edit()  # looks its policies up again
+        except BanditError as error:
+            job.error = str(error)
+            return
+        task = partial(run, self.experiment, cancel=job.cancel, **self.setup.options)
+        job.start(self._app, lambda: task(progress=lambda latest: job.report(latest, latest.results)))
+
+    def poll(self) -> bool:
+        """Take the simulation's newest state. Returns whether anything that is shown has changed."""
+        job, before = self.job, (self.status, self.results, self.charted[1])
+        running = job.running  # read first: once it is false, the rest is final
+        if running and time.monotonic() - self._published < PUBLISH_SECONDS:
+            return False
+        self.status, self.results = job.status(), job.found
+        curves = job.found.curves if job.found else job.progress.curves
+        if curves or not running:
+            self.charted, self._published = (self.experiment, curves), time.monotonic()
+        return before != (self.status, self.results, self.charted[1])
+
+    @property
+    def spot(self) -> Spot:
+        return Spot(self.experiment, self.policy, self.run, self.playhead.step)
+
+    @property
+    def compiled(self) -> bool:
+        """Whether a replay can start without waiting for the compiler."""
+        return not self.job.error and (not self.job.running or self.job.progress.stage in ("Simulating", "Done"))
+
+    @property
+    def error(self) -> str:
+        return self.job.error or (self.watcher.error if self.spot.same_run(self.watcher.spot) else "")

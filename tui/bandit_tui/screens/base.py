@@ -1,0 +1,168 @@
+"""What the four screens have in common."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, cast
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.screen import Screen
+
+from bandit_core.charts import Chart
+from bandit_core.experiment import Experiment
+from bandit_core.results import Results
+from bandit_core.sweeps import Study
+from bandit_tui.drawing.plot import legend
+from bandit_tui.drawing.rows import Row, Span, flowed, wrapped
+from bandit_tui.lab import Lab
+from bandit_tui.widgets.bars import Key, footer_row, header_row
+from bandit_tui.widgets.canvas import Canvas, Pane
+from bandit_tui.widgets.chart import ChartPane
+
+if TYPE_CHECKING:
+    from bandit_tui.app import BanditApp
+
+ROOMY = (110, 30)  # with fewer columns or rows, some panes fold away
+
+
+class LabScreen(Screen[None]):
+    AUTO_FOCUS = ""
+    ALLOW_IN_MAXIMIZED_VIEW = "#header, #footer"
+    BINDINGS = [
+        Binding("escape", "back_out", "Leave the field, cursor or full-screen pane"),
+        Binding("z", "zoom", "Fill the screen with the focused pane"),
+    ]
+    NAME = ""
+    KEYS: Sequence[Key] = ()
+    ready = False
+
+    @property
+    def lab(self) -> Lab:
+        return cast("BanditApp", self.app).lab
+
+    def compose(self) -> ComposeResult:
+        yield Canvas(id="header")
+        yield from self.panes()
+        yield Canvas(id="footer")
+
+    def panes(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def on_mount(self) -> None:
+        self.ready = True
+        self.update()
+
+    def on_screen_resume(self) -> None:
+        self.update()
+
+    def tick(self, seconds: float) -> None:
+        """Called ten times a second while this screen is in front and the terminal keeps up."""
+
+    def update(self) -> None:
+        """Show the lab as it now is. Panes redraw only what has changed, so this is cheap to call."""
+        if self.ready:
+            self.update_panes()
+            title, status, keys = self.lab.experiment.title, self.status(), self.keys()
+            self.canvas("header").show(lambda width: [header_row(self.NAME, title, status, width)])
+            self.canvas("footer").show(lambda width: [footer_row(keys, width)])
+
+    def update_panes(self) -> None:
+        raise NotImplementedError
+
+    def show_about(self) -> None:
+        about = self.lab.experiment.about
+        self.canvas("about").show(lambda width: wrapped(about, width, "dim"))
+
+    def on_resize(self) -> None:
+        self.set_class(self.size.width < ROOMY[0] or self.size.height < ROOMY[1], "compact")
+
+    def canvas(self, id: str) -> Canvas:
+        return self.query_one(f"#{id}", Canvas)
+
+    def status(self) -> Row:
+        return [Span(self.lab.status, "notice")]
+
+    def keys(self) -> Sequence[Key]:
+        return self.KEYS
+
+    def subject(self) -> tuple[Experiment, Results | Study | None, list[Chart]]:
+        """What saving, exporting and the reproducing command are about."""
+        return self.lab.experiment, self.lab.results, []
+
+    def action_back_out(self) -> None:
+        self.minimize() if self.maximized else self.set_focus(None)
+
+    def action_zoom(self) -> None:
+        pane = self.focused if isinstance(self.focused, Pane) else next(iter(self.query(ChartPane)), None)
+        if self.maximized:
+            self.minimize()
+        elif pane and pane.display:
+            pane.focus()
+            self.maximize(pane, container=False)
+
+
+class ChartScreen(LabScreen):
+    """A screen with charts, a legend and a job that can be cancelled."""
+
+    BINDINGS = [
+        Binding("c", "cursor", "Chart cursor, then ← and →"),
+        Binding("l", "toggle_log", "Log axis"),
+        Binding("b", "toggle_bands", "95% bands"),
+        Binding("h", "hide", "Hide or show the chosen series"),
+        Binding("left_square_bracket", "cycle_policy(-1)", "Choose the previous policy"),
+        Binding("right_square_bracket", "cycle_policy(1)", "Choose the next policy"),
+        Binding("x", "cancel", "Cancel the simulation, or run it again"),
+    ]
+    bands = False
+
+    def on_chart_pane_cursor_moved(self) -> None:
+        self.update()
+
+    def show_legend(self, panes: Sequence[ChartPane], hidden: dict[int, str]) -> None:
+        pane = next((pane for pane in panes if pane.cursor is not None), panes[0])
+        items = legend(pane.chart, pane.cursor) if pane.chart else []
+        items += [[Span(f"({label})", "faint", f"toggle_series({slot})")] for slot, label in hidden.items()]
+        self.canvas("legend").show(lambda width: flowed(items, width))
+
+    def hidden_labels(self) -> dict[int, str]:
+        return {slot: self.lab.experiment.labels[slot] for slot in sorted(self.lab.hidden)}
+
+    def action_cursor(self) -> None:
+        """Put the cursor on the next chart, and after the last take it away."""
+        panes = [pane for pane in self.query(ChartPane) if self.maximized in (None, pane)]
+        following = (
+            panes[panes.index(self.focused) + (self.focused.cursor is not None) :]
+            if self.focused in panes and isinstance(self.focused, ChartPane)
+            else panes
+        )
+        self.set_focus(following[0] if following else None)
+        if following:
+            following[0].action_move_cursor(0)
+
+    def action_toggle_log(self) -> None:
+        self.lab.log_steps = not self.lab.log_steps
+        self.update()
+
+    def action_toggle_bands(self) -> None:
+        self.bands = not self.bands
+        self.update()
+
+    def action_hide(self) -> None:
+        self.action_toggle_series(self.lab.policy)
+
+    def action_toggle_series(self, slot: int) -> None:
+        if slot < len(self.lab.experiment.lineup):
+            self.lab.hidden ^= {slot}
+        self.update()
+
+    def action_watch(self, place: int) -> None:
+        self.lab.policy = place % len(self.lab.experiment.lineup)
+        self.update()
+
+    def action_cycle_policy(self, direction: int) -> None:
+        self.action_watch(self.lab.policy + direction)
+
+    def action_cancel(self) -> None:
+        if self.lab.job.running:
+            self.lab.job.cancel.set()
+        elif not (self.lab.results and self.lab.results.complete):
+            self.lab.simulate()

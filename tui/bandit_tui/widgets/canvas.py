@@ -1,0 +1,107 @@
+"""The base of every drawn pane: it sends the terminal only what has changed."""
+
+from collections.abc import Callable
+from os.path import commonprefix
+
+from rich.segment import Segment
+from textual import events
+from textual.content import Content
+from textual.geometry import Region, Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from bandit_tui.drawing.rows import Row, Span, style_of, width_of
+
+Painter = Callable[[int], list[Row]]
+
+
+class Canvas(ScrollView, can_focus=False):
+    """Shows what its painter makes for the width at hand, and scrolls when that is too tall."""
+
+    ALLOW_SELECT = False
+    pinned = 0  # rows at the top that do not scroll
+
+    def __init__(self, title: str = "", *, id: str | None = None, classes: str | None = None) -> None:
+        super().__init__(id=id, classes=classes)
+        self._painter: Painter = lambda width: []
+        self._rows: list[Row] = []
+        self._titles = ("", "")
+        self.set_titles(title)
+
+    def set_titles(self, title: str, subtitle: str = "") -> None:
+        if (title, subtitle) != self._titles:
+            self._titles = title, subtitle
+            self.border_title, self.border_subtitle = Content(title), Content(subtitle)
+
+    def show(self, painter: Painter) -> None:
+        self._painter = painter
+        self.repaint()
+
+    def paint(self, width: int, height: int, top: int) -> tuple[list[Row], int]:
+        """The rows in view, and how many there are in all."""
+        rows = self._painter(width)
+        return rows[: self.pinned] + rows[self.pinned + top : top + height], len(rows)
+
+    def repaint(self) -> None:
+        width, height = self.scrollable_content_region.size
+        if width < 1:
+            return
+        (rows, total), old = self.paint(width, height, self.scroll_offset.y), self._rows
+        self._rows = rows
+        if total != self.virtual_size.height:
+            self.virtual_size = Size(0, total)
+        for y in range(min(height, max(len(rows), len(old)))):
+            was, now = (each[y] if y < len(each) else [] for each in (old, rows))
+            if was != now:
+                self.refresh(Region(0, y, max(1, _changed_width(was, now)), 1))
+
+    def on_resize(self) -> None:
+        self.repaint()
+
+    def watch_show_vertical_scrollbar(self) -> None:
+        self.repaint()
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self.repaint()
+
+    def reveal(self, row: int) -> None:
+        """Scroll just enough to bring a row into view."""
+        room, top = self.scrollable_content_region.height - 1, self.scroll_offset.y
+        self.scroll_to(y=min(max(top, row - room), row - self.pinned), animate=False, immediate=True)
+
+    def render_line(self, y: int) -> Strip:
+        base, dark = self.rich_style, self.app.current_theme.dark
+        row = self._rows[y] if y < len(self._rows) else []
+        strip = Strip([Segment(span.text, base + style_of(span.role, dark)) for span in row if span.text])
+        return strip.adjust_cell_length(self.size.width, base).simplify()
+
+    async def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset and offset.y < len(self._rows):
+            row = self._rows[offset.y]
+            hit = next((span for count, span in enumerate(row, 1) if width_of(row[:count]) > offset.x), Span(""))
+            if hit.action:
+                await self.app.run_action(hit.action, self.screen)
+
+
+class Pane(Canvas, can_focus=True):
+    """A canvas with a border, which can take the focus and fill the screen."""
+
+    HELP = ""
+    DEFAULT_CLASSES = "pane"
+
+
+def _changed_width(was: Row, now: Row) -> int:
+    """Up to the last cell that differs. Textual rewrites a line from the pane's left edge, so only that end counts."""
+    widths = width_of(was), width_of(now)
+    if widths[0] != widths[1]:
+        return max(widths)
+    same = 0
+    for old, new in zip(reversed(was), reversed(now), strict=False):
+        if old != new:
+            if old.role == new.role:
+                same += len(commonprefix([old.text[::-1], new.text[::-1]]))
+            break
+        same += width_of([old])
+    return widths[0] - same

@@ -1,0 +1,73 @@
+"""The two panes that follow the watched run."""
+
+from bandit_core.replay import Moment
+from bandit_core.text import count_of
+from bandit_tui.drawing.arms import arm_rows, fixed
+from bandit_tui.drawing.rows import Row, Span, fit, wrapped
+from bandit_tui.watcher import Spot
+from bandit_tui.widgets.canvas import Pane
+
+
+class WatchedPane(Pane):
+    """Shows a moment of a run, or else a message."""
+
+    watched: tuple[Spot, Moment] | None = None
+    message = Span("")
+
+    def follow(self, spot: Spot | None, moment: Moment | None, message: Span) -> None:
+        self.watched, self.message = (spot, moment) if spot and moment and not message.text else None, message
+        self.repaint()
+
+    def paint(self, width: int, height: int, top: int) -> tuple[list[Row], int]:
+        if self.watched:
+            return self.paint_moment(*self.watched, width, height, top)
+        rows = wrapped(self.message.text, width, self.message.role)
+        return rows[top : top + height], len(rows)
+
+    def paint_moment(self, spot: Spot, moment: Moment, width: int, height: int, top: int) -> tuple[list[Row], int]:
+        raise NotImplementedError
+
+
+class ArmsPane(WatchedPane):
+    HELP = (
+        "One run of one policy, arm by arm: N pulls, the estimate Q (●) and the true mean q* (◆), both on the scale at "
+        "the top (◈ where they meet). ★ is the best arm and ▶ the one just pulled. A policy's score is the one that led "
+        "to that pull, and a whisker shows a bound or a draw. v swaps the scale for each arm's spread of rewards."
+    )
+    ridges = False
+
+    def paint_moment(self, spot: Spot, moment: Moment, width: int, height: int, top: int) -> tuple[list[Row], int]:
+        scenario, (label, policy, _) = spot.experiment.scenario, spot.experiment.lineup[spot.policy]
+        key = "spread of rewards" if self.ridges else "● estimate ◆ truth"
+        self.set_titles(f"Arms: {label}, run {spot.run + 1:,}", key)
+        arms = range(scenario.size)[top : top + max(height - 1, 0)]
+        return arm_rows(scenario, policy, moment, arms, width, self.ridges), scenario.size + 1
+
+
+class PullsPane(WatchedPane):
+    HELP = (
+        "The watched run's latest pulls. A pull exploits when its arm had the best estimate, and otherwise explores. "
+        "★ marks a pull of a best arm. Below them stand the reason for the last pull, and what its reward changed."
+    )
+
+    def paint_moment(self, spot: Spot, moment: Moment, width: int, height: int, top: int) -> tuple[list[Row], int]:
+        experiment = spot.experiment
+        if not moment.recent:
+            steps = count_of(experiment.steps, "step")
+            return wrapped(f"No pull yet. Press space to play all {steps}, or . for one.", width, "dim"), 0
+        story = wrapped(moment.reason, width) + wrapped(moment.update, width, "accent")
+        # The story keeps the same room from step to step, so that the list does not jump.
+        room = max(height - max(len(story), 5 if height > 9 else 4), 1)
+        names, digits = experiment.scenario.arm_names, len(f"{experiment.steps:,}")
+        size = max(float(abs(moment.truth).max()), experiment.scenario.reward_model.width / 2)
+        counted = experiment.scenario.kind in ("binomial", "poisson") or (
+            experiment.scenario.kind == "bernoulli" and not experiment.scenario.payouts
+        )
+        name_width = max(1, min(max(map(len, names)) + 4 * names[0].isdecimal(), width - digits - 18))
+        rows = []
+        for pull in moment.recent[-room:]:
+            name = f"arm {names[pull.arm]}" if names[pull.arm].isdecimal() else names[pull.arm]
+            move, reward = "exploit" if pull.exploit else "explore", fixed(pull.reward, 100 if counted else size, 7)
+            text = f"{pull.step:{digits},} {move} {fit(name, name_width)}{'★' if pull.optimal else ' '} {reward}"
+            rows.append([Span(text, "" if pull.exploit else "notice")])
+        return [*rows, *[[]] * (room - len(rows)), *story], 0
