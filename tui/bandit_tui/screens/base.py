@@ -1,10 +1,12 @@
 """What the four screens have in common."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.containers import HorizontalGroup
 from textual.screen import Screen
 
 from bandit_core.charts import Chart
@@ -12,9 +14,9 @@ from bandit_core.experiment import Experiment
 from bandit_core.results import Results
 from bandit_core.sweeps import Study
 from bandit_tui.drawing.plot import legend
-from bandit_tui.drawing.rows import Row, Span, flowed, wrapped
+from bandit_tui.drawing.rows import Row, Span, flowed, width_of, wrapped
 from bandit_tui.lab import Lab
-from bandit_tui.widgets.bars import Key, footer_row, header_row
+from bandit_tui.widgets.bars import Key, footer_row, tabs_row
 from bandit_tui.widgets.canvas import Canvas, Pane
 from bandit_tui.widgets.chart import ChartPane
 
@@ -40,7 +42,8 @@ class LabScreen(Screen[None]):
         return cast("BanditApp", self.app).lab
 
     def compose(self) -> ComposeResult:
-        yield Canvas(id="header")
+        self.lay_out()  # before there are widgets to restyle
+        yield HorizontalGroup(Canvas(id="tabs"), Canvas(id="status"), id="header")
         yield from self.panes()
         yield Canvas(id="footer")
 
@@ -62,18 +65,27 @@ class LabScreen(Screen[None]):
         if self.ready:
             self.update_panes()
             title, status, keys = self.lab.experiment.title, self.status(), self.keys()
-            self.canvas("header").show(lambda width: [header_row(self.NAME, title, status, width)])
-            self.canvas("footer").show(lambda width: [footer_row(keys, width)])
+            self.canvas("tabs").show_once(title, lambda width: [tabs_row(self.NAME, title, width)])
+            self.canvas("footer").show_once(keys, lambda width: [footer_row(keys, width)])
+            self.canvas("status").styles.width = width_of(status) + 1
+            self.canvas("status").show_once(status, lambda width: [status])
 
     def update_panes(self) -> None:
         raise NotImplementedError
 
     def show_about(self) -> None:
         about = self.lab.experiment.about
-        self.canvas("about").show(lambda width: wrapped(about, width, "dim"))
+        self.canvas("about").show_once(about, lambda width: wrapped(about, width, "dim"))
 
     def on_resize(self) -> None:
-        self.set_class(self.size.width < ROOMY[0] or self.size.height < ROOMY[1], "compact")
+        self.lay_out()
+
+    def lay_out(self) -> None:
+        self.set_class(self.app.size.width < ROOMY[0] or self.app.size.height < ROOMY[1], "compact")
+
+    @cached_property
+    def chart_panes(self) -> list[ChartPane]:
+        return list(self.query(ChartPane))
 
     def canvas(self, id: str) -> Canvas:
         return self.query_one(f"#{id}", Canvas)
@@ -92,10 +104,10 @@ class LabScreen(Screen[None]):
         self.minimize() if self.maximized else self.set_focus(None)
 
     def action_zoom(self) -> None:
-        pane = self.focused if isinstance(self.focused, Pane) else next(iter(self.query(ChartPane)), None)
+        pane = self.focused if isinstance(self.focused, Pane) else self.chart_panes[0]
         if self.maximized:
             self.minimize()
-        elif pane and pane.display:
+        elif pane.display:
             pane.focus()
             self.maximize(pane, container=False)
 
@@ -121,14 +133,14 @@ class ChartScreen(LabScreen):
         pane = next((pane for pane in panes if pane.cursor is not None), panes[0])
         items = legend(pane.chart, pane.cursor) if pane.chart else []
         items += [[Span(f"({label})", "faint", f"toggle_series({slot})")] for slot, label in hidden.items()]
-        self.canvas("legend").show(lambda width: flowed(items, width))
+        self.canvas("legend").show_once(items, lambda width: flowed(items, width))
 
     def hidden_labels(self) -> dict[int, str]:
         return {slot: self.lab.experiment.labels[slot] for slot in sorted(self.lab.hidden)}
 
     def action_cursor(self) -> None:
         """Put the cursor on the next chart, and after the last take it away."""
-        panes = [pane for pane in self.query(ChartPane) if self.maximized in (None, pane)]
+        panes = [pane for pane in self.chart_panes if self.maximized in (None, pane)]
         following = (
             panes[panes.index(self.focused) + (self.focused.cursor is not None) :]
             if self.focused in panes and isinstance(self.focused, ChartPane)

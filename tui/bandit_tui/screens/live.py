@@ -69,11 +69,12 @@ class LiveScreen(ChartScreen):
                     yield from (ChartPane(help, id=name) for name, help in CHARTS.items())
                 yield Canvas(id="legend")
 
-    def on_resize(self) -> None:
-        super().on_resize()
+    def lay_out(self) -> None:
+        super().lay_out()
         roomy = not self.has_class("compact")
         self.set_class(roomy if self._setup_wanted is None else self._setup_wanted, "setting-up")
-        self.query_one("#stage").move_child(self.canvas("pulls"), after=self.canvas("arms" if roomy else "optimal"))
+        if self.ready:
+            self.query_one("#stage").move_child(self.canvas("pulls"), after=self.canvas("arms" if roomy else "optimal"))
 
     def tick(self, seconds: float) -> None:
         lab = self.lab
@@ -99,7 +100,7 @@ class LiveScreen(ChartScreen):
         arms_message = Span(lab.error, "error") if lab.error else Span(waiting, "notice")
         self.query_one(ArmsPane).follow(lab.watcher.spot, lab.watcher.moment, arms_message)
         self.query_one(PullsPane).follow(lab.watcher.spot, None if lab.error else lab.watcher.moment, Span(""))
-        (experiment, curves), panes = lab.charted, list(self.query(ChartPane))
+        (experiment, curves), panes = lab.charted, self.chart_panes
         runs = count_of(experiment.runs, "run")
         note = runs if curves and curves.runs == experiment.runs else f"{curves.runs if curves else 0:,} of {runs}"
         for pane, chart in zip(panes, self._current_charts(), strict=True):

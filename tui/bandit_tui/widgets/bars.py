@@ -10,22 +10,15 @@ Key = tuple[str, str, str]  # as shown, what it does, and its action
 ALWAYS: tuple[Key, ...] = (("?", "Help", "app.help"), ("q", "Quit", "app.quit"))
 
 
-def header_row(screen: str, title: str, status: Row, width: int) -> Row:
+def tabs_row(screen: str, title: str, width: int) -> Row:
     """As space runs out, the title goes first and then the names of the other screens."""
-    for short in (False, True):
-        tabs = [
-            Span(
-                f" {key} " if short and name != screen else f" {key} {name.title()} ",
-                "chosen" if name == screen else "dim",
-                f"app.show('{name}')",
-            )
-            for key, name in enumerate(SCREENS, 1)
-        ]
-        if (room := width - width_of(tabs) - width_of(status) - 2) >= 0:
-            break
-    room, brand = max(room, 0), Span(" bandit-tui " * (room > 40), "key")
-    middle = fit(f" {printable(title)}" * (room > 8), room - len(brand.text))
-    return [brand, *tabs, Span(middle + " ", "strong"), *status]
+    tabs = []
+    for key, name in enumerate(SCREENS, 1):
+        text = f" {key} {name.title()} " if width >= 36 or name == screen else f" {key} "
+        tabs.append(Span(text, "chosen" if name == screen else "dim", f"app.show('{name}')"))
+    room = width - width_of(tabs) - 1
+    brand = Span(" bandit-tui " * (room > 40), "key")
+    return [brand, *tabs, Span(fit(f" {printable(title)}", room - len(brand.text)) if room > 8 else "", "strong")]
 
 
 def footer_row(keys: Sequence[Key], width: int) -> Row:

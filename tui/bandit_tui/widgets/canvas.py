@@ -1,9 +1,11 @@
 """The base of every drawn pane: it sends the terminal only what has changed."""
 
 from collections.abc import Callable
+from functools import cache
 from os.path import commonprefix
 
 from rich.segment import Segment
+from rich.style import Style
 from textual import events
 from textual.content import Content
 from textual.geometry import Region, Size
@@ -25,7 +27,8 @@ class Canvas(ScrollView, can_focus=False):
         super().__init__(id=id, classes=classes)
         self._painter: Painter = lambda width: []
         self._rows: list[Row] = []
-        self._titles = ("", "")
+        self._key: object = None
+        self._titles, self._base = ("", ""), (Style(), True)
         self.set_titles(title)
 
     def set_titles(self, title: str, subtitle: str = "") -> None:
@@ -36,6 +39,12 @@ class Canvas(ScrollView, can_focus=False):
     def show(self, painter: Painter) -> None:
         self._painter = painter
         self.repaint()
+
+    def show_once(self, key: object, painter: Painter) -> None:
+        """Like `show`, but it does nothing while `key` stays the same."""
+        if key != self._key:
+            self._key = key
+            self.show(painter)
 
     def paint(self, width: int, height: int, top: int) -> tuple[list[Row], int]:
         """The rows in view, and how many there are in all."""
@@ -70,11 +79,14 @@ class Canvas(ScrollView, can_focus=False):
         room, top = self.scrollable_content_region.height - 1, self.scroll_offset.y
         self.scroll_to(y=min(max(top, row - room), row - self.pinned), animate=False, immediate=True)
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base = self.rich_style, self.app.current_theme.dark  # slow to look up, and the same for every line
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        base, dark = self.rich_style, self.app.current_theme.dark
         row = self._rows[y] if y < len(self._rows) else []
-        strip = Strip([Segment(span.text, base + style_of(span.role, dark)) for span in row if span.text])
-        return strip.adjust_cell_length(self.size.width, base).simplify()
+        segments = [Segment(span.text, _style(*self._base, span.role)) for span in row if span.text]
+        return Strip(segments).adjust_cell_length(self.size.width, self._base[0])
 
     async def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
@@ -90,6 +102,11 @@ class Pane(Canvas, can_focus=True):
 
     HELP = ""
     DEFAULT_CLASSES = "pane"
+
+
+@cache
+def _style(base: Style, dark: bool, role: str | int) -> Style:
+    return base + style_of(role, dark)
 
 
 def _changed_width(was: Row, now: Row) -> int:

@@ -32,7 +32,10 @@ class ChartPane(Pane):
 
     def show_chart(self, chart: Chart | None, until: float | None = None, note: str = "") -> None:
         self.chart, self._until, self._note = chart, until, note
-        self.repaint()
+        column = self._plot[3].column_of(until) if self._plot and until else None  # most steps reveal nothing new
+        if (state := (chart, until is None, column, note, self.cursor)) != self._key:
+            self._key = state
+            self.repaint()
 
     def paint(self, width: int, height: int, top: int) -> tuple[list[Row], int]:
         if not self.chart:

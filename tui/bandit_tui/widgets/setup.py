@@ -37,10 +37,12 @@ class LineUp(Canvas, can_focus=True):
 class SetupColumn(Vertical):
     def __init__(self, lab: Lab) -> None:
         super().__init__(id="setup")
-        self._lab = lab
+        self._lab, self._built, self._ready = lab, False, False
         self._shown: tuple[Experiment, int, object] = (lab.experiment, lab.policy, lab.opened)
 
     def compose(self) -> ComposeResult:
+        if not self._built:
+            return
         lab = self._lab
         with VerticalScroll(can_focus=False):
             with Group(
@@ -71,6 +73,12 @@ class SetupColumn(Vertical):
         yield Canvas(id="field-help")
 
     def on_mount(self) -> None:
+        self.call_after_refresh(self._build)  # the forms are most of the app's widgets, and the first frame can do without
+
+    async def _build(self) -> None:
+        self._built = True
+        await self.recompose()
+        self._ready = True
         actions = [Span(" + Add ", "accent", "add_policy"), Span("  "), Span(" - Remove ", "accent", "remove_policy")]
         self.query_one("#line-up-actions", Canvas).show(lambda width: [actions])
         self.query_one("#source", Canvas).show(self._source_rows)
@@ -79,7 +87,7 @@ class SetupColumn(Vertical):
 
     def update(self) -> None:
         lab, (experiment, policy, opened) = self._lab, self._shown
-        if experiment is lab.experiment and policy == lab.policy:
+        if not self._ready or (experiment is lab.experiment and policy == lab.policy):
             return
         self._shown = lab.experiment, lab.policy, lab.opened
         for form in self.query(Form):
