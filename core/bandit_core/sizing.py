@@ -37,8 +37,9 @@ def block_count(scenario: Scenario, runs: int, steps: int) -> int:
 
     The line-up and the workers play no part, so they cannot change the order in which figures are summed.
     """
-    widest = min(256, max(16, 2**22 // steps), max(VECTOR, 2**14 // scenario.size))
-    widest = min(widest, max(1, 2**21 // pending_size(scenario, steps)))
+    plenty = min(1024, max(256, runs // 16))  # with runs to spare, wide blocks spend less time in Python
+    widest = min(plenty, max(16, 2**22 // steps), max(16, 2**13 // scenario.size))
+    widest = min(widest, max(1, 2**21 // pending_size(scenario, steps)), max(VECTOR, 2**18 // scenario.size))
     count = -(-runs // widest)
     return min(runs, count + count % 2)
 
@@ -49,7 +50,8 @@ def block_runs(block: int, blocks: int, runs: int) -> range:
 
 def lane_count(runs: int) -> int:
     """Whole vectors are quicker than a remainder, so a block may simulate a few spare runs."""
-    return runs if runs <= 2 else -(-runs // VECTOR) * VECTOR
+    lanes = runs if runs <= 2 else -(-runs // VECTOR) * VECTOR
+    return lanes + VECTOR * (lanes % 128 == 0)  # rows a power of two apart would fight over the same cache lines
 
 
 def block_bytes(scenario: Scenario, policies: Sequence[Policy], runs: int, steps: int) -> int:

@@ -1,6 +1,5 @@
 """The Textual app: four screens over one lab."""
 
-import gc
 import time
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -78,9 +77,6 @@ class BanditApp(App[None]):
         self.call_after_refresh(self._begin)  # the first frame does not wait for Numba
 
     def _begin(self) -> None:
-        if not gc.isenabled():
-            gc.freeze()  # so that later collections, which pause the screen, skip all that start-up made
-            gc.enable()
         self.set_interval(FRAME_SECONDS, self._tick)
         self._start_opened()
         if self._undecided:

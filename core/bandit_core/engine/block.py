@@ -41,7 +41,7 @@ class Plan(NamedTuple):
 
 class Block:
     def __init__(self, plan: Plan, runs: range) -> None:
-        self.experiment, self.runs, self.step, self._ends = plan.experiment, len(runs), 0, plan.ends
+        self.experiment, self.runs, self.step = plan.experiment, len(runs), 0
         self.luck = Luck(plan.experiment, plan.arms, runs.start, lane_count(len(runs)), plan.experiment.steps)
         self.players = [
             Player(plan.experiment, policy, self.luck, len(runs), plan.ends, plan.debug) for policy in plan.policies
@@ -75,12 +75,7 @@ class Block:
         return Outcome(self.runs, self.moments(), np.array(totals), np.array(pulls))
 
     def moments(self) -> Floats:
-        """The loop keeps sums over a bin or over all steps so far. These are averages, except for regret."""
-        widths, moments = np.diff(self._ends, prepend=0), np.array([player.moments for player in self.players])
-        divisors = np.stack([widths] * 3 + [self._ends] * 2 + [np.ones(len(widths))], axis=1)
-        moments[..., 0] /= divisors
-        moments[..., 1] /= divisors**2
-        return moments
+        return np.array([player.moments for player in self.players])
 
     def _judge(self, player: Player) -> tuple[Floats, Floats]:
         """Whether each run's best observed mean is on a best arm, and the pulls of each arm over all runs."""

@@ -35,20 +35,17 @@ class Program:
 
     layout: Layout
     kernels: tuple[Kernel, Kernel]  # to choose and to learn, as plain Python
-    compiled: tuple[Any, ...]  # empty when debugging
-
-    @property
-    def addresses(self) -> list[int]:
-        results = [next(iter(function.overloads.values())) for function in self.compiled]
-        return [result.library.get_pointer_to_function(result.fndesc.llvm_func_name) for result in results]
+    addresses: tuple[int, ...]  # of the same two in machine code. Empty when debugging.
 
 
 def compile_function(function: Callable[..., Any], signature: Any) -> Any:
-    """A function of arrays and numbers, compiled to run without the GIL."""
+    """A function of arrays and numbers, compiled to run without the GIL. Its arguments' types are not checked."""
     digest = Reach([function]).digest(str(signature))
     options = {"error_model": "numpy", "_nrt": False}  # it allocates nothing, so it need not count references
     copy = Copier(digest, **options).copy(function)
-    return compile_cached(copy, signature, digest, nogil=True, no_cfunc_wrapper=True, **options)
+    compiled = compile_cached(copy, signature, digest, nogil=True, no_cfunc_wrapper=True, **options)
+    _COMPILED[digest] = (compiled,)  # the entry point alone would not keep the machine code alive
+    return compiled.get_overload(signature)  # past the dispatcher, which takes longer than a short slice
 
 
 def program_for(policy: Policy, model: RewardModel, debug: bool = False) -> Program:
@@ -95,9 +92,14 @@ def _build(kind: type[Policy], family: int, forced_round: bool, debug: bool, ver
     if debug:
         return Program(layout, plain, ())
     try:
-        return Program(layout, plain, _compile(kind, layout, plain, reach))
+        return Program(layout, plain, tuple(map(_address, _compile(kind, layout, plain, reach))))
     except Exception as error:
         raise PolicyError(_compile_message(kind, error)) from error
+
+
+def _address(compiled: Any) -> int:
+    (result,) = compiled.overloads.values()
+    return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
 
 
 def _compile(kind: type[Policy], layout: Layout, plain: tuple[Kernel, Kernel], reach: Reach) -> tuple[Any, ...]:

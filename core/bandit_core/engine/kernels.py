@@ -10,7 +10,8 @@ import numpy as np
 
 from bandit_core.maths.chance import Bits, random_bits
 from bandit_core.maths.elementary import quick_exp
-from bandit_core.policies.state import Frame, Run
+from bandit_core.policies.contract import IndexPolicy
+from bandit_core.policies.state import Arm, Frame, Run
 
 
 def begin_step(frame: Frame) -> None:
@@ -44,25 +45,35 @@ def choose_by_index(frame: Frame) -> bool:
     for number in range(runs[0].k):
         for lane in range(frame.lanes):
             run = runs[lane]
-            arm = run.arms[number]
-            arm.score = inf if frame.forced_round and arm.n == 0 else policy.index(arm, run)
+            score_arm(policy, run.arms[number], run, frame.forced_round, frame.rejects)
         if frame.rejects:
             for lane in range(frame.lanes):
                 run = runs[lane]
                 while run.rejected:
                     run.rejected = 0
-                    run.arms[number].score = policy.index(run.arms[number], run)
+                    score_arm(policy, run.arms[number], run, frame.forced_round, True)
         for lane in range(frame.lanes):
-            run = runs[lane]
-            score, top, tally, choice = run.arms[number].score, run.top, run.tally, run.choice
-            run.choice = float(number) if score > top else choice
-            run.tally = 1.0 if score > top else tally + (score == top)
-            run.top = score if score > top else top
-            sound &= score == score
+            sound &= rank_arm(runs[lane].arms[number], runs[lane])
     for lane in range(frame.lanes):
         if runs[lane].tally > 1:
             break_tie(runs[lane])
     return sound and end_step(frame)
+
+
+def score_arm(policy: IndexPolicy, arm: Arm, run: Run, forced_round: bool, draws: bool) -> None:
+    untried = forced_round and arm.n == 0
+    # Draws vectorise only if every run makes them, so they are made for untried arms too.
+    index = policy.index(arm, run) if draws or not untried else inf
+    arm.score = inf if untried else index
+
+
+def rank_arm(arm: Arm, run: Run) -> bool:
+    """Keep the top score so far, the first arm to reach it, and a tally of those that tie."""
+    score, top, tally, choice = arm.score, run.top, run.tally, run.choice
+    run.choice = float(arm.number) if score > top else choice
+    run.tally = 1.0 if score > top else tally + (score == top)
+    run.top = score if score > top else top
+    return score == score
 
 
 def break_tie(run: Run) -> None:

@@ -24,13 +24,13 @@ from bandit_core.maths.chance import binomial, poisson
 from bandit_core.policies.state import HEADER, RUN_FIELDS, Floats
 
 T, S, LEARNT = (HEADER.index(name) for name in ("t", "s", "learnt"))
-CHOICE, CHANCE, PULLED, PULLED_REWARD = (RUN_FIELDS.index(name) for name in ("choice", "chance", "pulled", "reward"))
+CHOICE, PULLED, CHANCE = (RUN_FIELDS.index(name) for name in ("choice", "pulled", "chance"))
 # Rows of the tally. The first three are sums over the open bin, and the next three over the whole run, in the order
 # of `curves.SERIES`. The last two describe the step at hand.
 REWARD, OPTIMAL, BEST, TOTAL_REWARD, TOTAL_OPTIMAL, REGRET, MEAN, PAID = range(8)
 TALLY_ROWS = 8
 # Entries of the wiring.
-CHOOSE, LEARN, RESCORE, RUNS, COUNT_ROW, ESTIMATE_ROW, ARM_ROWS, ALWAYS_ESTIMATED = range(8)
+CHOOSE, LEARN, RESCORE, RUNS, COUNT_ROW, ESTIMATE_ROW, ALWAYS_ESTIMATED = range(7)
 FINE, CHOOSE_FAILED, LEARN_FAILED = range(3)
 
 
@@ -56,22 +56,24 @@ def advance(
         _score(arms, best[row], tally)
         if len(trace):
             _record(wiring, len(arms.scales), cells, tally, optimal_before, trace[t - start])
-        _send(arms, cells, tally[PAID], pending[t % len(pending)] if len(pending) > 1 else pending[0])
         if late:
+            _send(arms, cells, tally[PAID], pending[t % len(pending)])
             _count(cells[CHOICE], 1, unseen)
+        else:
+            _send(arms, cells, tally[PAID], cells[PULLED:])
         if arms.batch == 1 or (t + 1) % arms.batch == 0:
             first = int(state[LEARNT])
             for pull in range(first, t + 1 - arms.delay):
                 if wiring[RESCORE] and pull > first and not call_kernel(wiring[CHOOSE], state):
                     return CHOOSE_FAILED
-                _receive(pending[pull % len(pending)] if len(pending) > 1 else pending[0], cells)
                 if late:
+                    _receive(pending[pull % len(pending)], cells[PULLED:])
                     _count(cells[PULLED], -1, unseen)
                 state[LEARNT] = pull + 1
                 if not call_kernel(wiring[LEARN], state):
                     return LEARN_FAILED
         if point < len(ends) and t + 1 == ends[point]:
-            _close_bin(tally, wiring[RUNS], moments[point])
+            _close_bin(tally, wiring[RUNS], t + 1 - (ends[point - 1] if point else 0), t + 1, moments[point])
             point += 1
     return FINE
 
@@ -84,21 +86,26 @@ def _bins_before(ends: Any, step: int) -> int:
     return low
 
 
+def _arm(choice: float) -> Any:
+    """An unsigned index, which spares the test for counting from the end."""
+    return np.uint32(np.int32(choice))
+
+
 def _pay(arms: Arms, choices: Floats, means: Floats, noise: Floats, mean: Floats, paid: Floats) -> None:
     lanes = range(len(choices))
     for lane in lanes:
-        mean[lane] = means[np.uint64(choices[lane]), lane]
+        mean[lane] = means[_arm(choices[lane]), lane]
     if arms.kind == GAUSSIAN:
         for lane in lanes:
-            paid[lane] = mean[lane] + arms.noises[np.uint64(choices[lane])] * noise[lane]
+            paid[lane] = mean[lane] + arms.noises[_arm(choices[lane])] * noise[lane]
     elif arms.kind == BERNOULLI:
         for lane in lanes:
-            scale = arms.scales[np.uint64(choices[lane])]
+            scale = arms.scales[_arm(choices[lane])]
             paid[lane] = scale * (noise[lane] < mean[lane])
             mean[lane] *= scale
     else:
         for lane in lanes:
-            arm = np.uint64(choices[lane])
+            arm = _arm(choices[lane])
             paid[lane] = _sample(arms, int(arm), mean[lane], noise[lane])
             mean[lane] *= arms.scales[arm]
 
@@ -129,8 +136,8 @@ def _record(wiring: Any, arms: int, cells: Floats, tally: Floats, optimal_before
     """The first run's pull: arm, reward, whether the arm had the best estimate, was optimal, and regret so far."""
     pulled, top, own = int(cells[CHOICE, 0]), -np.inf, np.nan
     for arm in range(arms):
-        if wiring[ALWAYS_ESTIMATED] or cells[wiring[COUNT_ROW] + arm * wiring[ARM_ROWS], 0]:
-            estimate = cells[wiring[ESTIMATE_ROW] + arm * wiring[ARM_ROWS], 0]
+        if wiring[ALWAYS_ESTIMATED] or cells[wiring[COUNT_ROW] + arm, 0]:
+            estimate = cells[wiring[ESTIMATE_ROW] + arm, 0]
             top, own = max(top, estimate), estimate if arm == pulled else own
     entry[0], entry[1], entry[2] = pulled, tally[PAID, 0], own >= top
     entry[3], entry[4] = tally[OPTIMAL, 0] > optimal_before, tally[REGRET, 0]
@@ -147,21 +154,23 @@ def _send(arms: Arms, cells: Floats, paid: Floats, slot: Floats) -> None:
 
 def _count(pulled: Floats, change: int, unseen: Floats) -> None:
     for lane in range(len(pulled)):
-        unseen[np.uint64(pulled[lane]), lane] += change
+        unseen[_arm(pulled[lane]), lane] += change
 
 
-def _receive(slot: Floats, cells: Floats) -> None:
-    for part, row in enumerate((PULLED, PULLED_REWARD, CHANCE)):
+def _receive(slot: Floats, feedback: Floats) -> None:
+    for part in range(len(slot)):
         for lane in range(slot.shape[1]):
-            cells[row, lane] = slot[part, lane]
+            feedback[part, lane] = slot[part, lane]
 
 
-def _close_bin(tally: Floats, runs: int, moments: Floats) -> None:
+def _close_bin(tally: Floats, runs: int, width: int, step: int, moments: Floats) -> None:
     for lane in range(tally.shape[1]):
         tally[TOTAL_REWARD, lane] += tally[REWARD, lane]
         tally[TOTAL_OPTIMAL, lane] += tally[OPTIMAL, lane]
     for series in range(len(moments)):
-        moments[series, 0], moments[series, 1] = _moments(tally[series], runs)
+        mean, squares = _moments(tally[series], runs)
+        steps = 1.0 if series == REGRET else float(width if series < TOTAL_REWARD else step)  # the rest are averages
+        moments[series, 0], moments[series, 1] = mean / steps, squares / steps**2
     for series in range(TOTAL_REWARD):
         for lane in range(tally.shape[1]):
             tally[series, lane] = 0

@@ -1,5 +1,6 @@
 """The arms and the noise of a block of runs, drawn once for the whole line-up."""
 
+from bisect import bisect
 from functools import cache
 from math import inf
 from typing import Any, NamedTuple
@@ -60,10 +61,10 @@ class Luck:
 
     def __init__(self, experiment: Experiment, arms: Arms, first_run: int, lanes: int, longest: int) -> None:
         scenario, self.arms = experiment.scenario, arms
-        seeds = np.random.SeedSequence(experiment.seed).generate_state(4, np.uint64)
+        seeds = random_bits(random_bits(np.array([experiment.seed], np.uint64), 1), np.arange(1, 5))  # type: ignore[arg-type]
         self.keys = random_bits(seeds[:, None], np.arange(first_run + 1, first_run + lanes + 1))  # type: ignore[arg-type]
         self._changes = {change.step - 1: change.means for change in scenario.change}
-        self._change_times = np.array([*sorted(self._changes), experiment.steps])
+        self._change_times = [*sorted(self._changes), inf]
         self.current = np.empty((scenario.size, lanes))
         if scenario.first_means:
             self.current[:] = np.array(scenario.first_means)[:, None]
@@ -77,8 +78,7 @@ class Luck:
 
     def draw(self, start: int, stop: int) -> int:
         """Draw the steps after `start`, up to `stop` or as many as make a slice. Returns where the slice ends."""
-        next_change = self._change_times[self._change_times > start].min()
-        stop = min(stop, start + self.slice_steps, int(next_change))
+        stop = int(min(stop, start + self.slice_steps, self._change_times[bisect(self._change_times, start)]))
         if changed := self._changes.get(start):
             self.current[:] = np.array(changed)[:, None]
         settled = 0 if start == 0 or changed else -1

@@ -1,6 +1,7 @@
 """One policy playing a block of runs."""
 
 import ctypes
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -40,8 +41,8 @@ class Player:
         self._error: Exception | None = None
         self._callbacks = [python_callback(lambda n=n: self._in_python(n)) for n in range(2)] if debug else []  # type: ignore[misc]
         addresses = [ctypes.cast(each, ctypes.c_void_p).value for each in self._callbacks] or self.program.addresses
-        arm_rows = [len(layout.run_fields) + layout.arm_row(name) for name in ("n", "estimate")]
-        flags = [*arm_rows, len(layout.arm_fields), policy.starts_with_estimates]
+        arm_rows = [len(layout.run_fields) + layout.arm_row(name) * scenario.size for name in ("n", "estimate")]
+        flags = [*arm_rows, policy.starts_with_estimates]
         self._wiring = np.array([*addresses, policy.learns_from_scores, runs, *flags], np.int64)
 
     def frame(self) -> Frame:
@@ -108,7 +109,7 @@ class Player:
 
 def _aligned(*shape: int) -> Floats:
     """Zeros that start on a cache line, where vector loads are quickest."""
-    size = int(np.prod(shape))
+    size = prod(shape)
     spare = np.zeros(size + 7)
     skip = -spare.ctypes.data % 64 // 8
     return spare[skip : skip + size].reshape(shape)

@@ -4,8 +4,11 @@ import logging
 import os
 import pickle
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import lru_cache
+from itertools import count
 from typing import Any, Protocol
 
 from bandit_core.engine.block import Block, Plan
@@ -34,7 +37,7 @@ class Threads:
         self.width = 1 if plan.debug else max(1, min(workers or cores, room))
         self.live: dict[int, Block] = {}
         self._plan, self._closed = plan, threading.Event()
-        self._pool = ThreadPoolExecutor(self.width, "bandit-block")
+        self._pool = ThreadPoolExecutor(self.width, "bandit-block", _spread_out, (count(),))
 
     def submit(self, runs: range) -> Future[Any]:
         return self._pool.submit(self._play, runs)
@@ -49,6 +52,14 @@ class Threads:
     def close(self) -> None:
         self._closed.set()
         self._pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _spread_out(turns: Iterator[int]) -> None:
+    """Start each thread on a core of its own. Linux can leave two on one core for longer than a short run lasts."""
+    with suppress(AttributeError, OSError):
+        cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, [cores[(os.getpid() + next(turns)) % len(cores)]])
+        os.sched_setaffinity(0, cores)
 
 
 class Cluster:

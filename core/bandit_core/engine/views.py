@@ -120,11 +120,17 @@ def _cell(builder: Any, value: Any, row: Any) -> Any:
     return builder.gep(builder.extract_value(value, 0), [offset], inbounds=True)
 
 
-def _tagged(builder: Any, access: Any, field: str) -> Any:
-    """Mark a load or store as touching only this field."""
-    module = builder.module
-    node = module.add_metadata([field, module.add_metadata(["bandit fields"]), INT(0)])
-    access.set_metadata("tbaa", module.add_metadata([node, node, INT(0)]))
+def _field(builder: Any, view: View, value: Any, row: int) -> Any:
+    return _cell(builder, value, builder.mul(INT(row), _whole(builder, value, "k")) if view.role == "arm" else INT(row))
+
+
+def _tagged(builder: Any, access: Any, view: View, row: int | None = None) -> Any:
+    """Mark a load or store as touching only this field. Alias scopes, unlike TBAA, also hold under an `if`."""
+    node, layout = builder.module.add_metadata, view.shape.layout
+    rows = {"run": range(len(layout.run_fields)), "arm": range(len(layout.arm_fields)), "memory": [None]}
+    scopes = {(role, each): node([f"{role} {each}", node(["fields"])]) for role in rows for each in rows[role]}  # type: ignore[attr-defined]
+    access.set_metadata("alias.scope", node([scopes.pop((view.role, row))]))
+    access.set_metadata("noalias", node(list(scopes.values())))
     return access
 
 
@@ -132,7 +138,7 @@ def _tagged(builder: Any, access: Any, field: str) -> Any:
 def _get(context: Any, builder: Any, view: View, value: Any, name: str) -> Any:
     layout = view.shape.layout
     if (row := view.fields().get(name)) is not None:
-        return _tagged(builder, builder.load(_cell(builder, value, INT(row))), f"{view.role} {row}")
+        return _tagged(builder, builder.load(_field(builder, view, value, row)), view, row)
     if name in view.header():
         place, kind = view.header()[name]
         stored = builder.extract_value(value, [1, place])
@@ -160,7 +166,7 @@ def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) 
     if (row := view.fields().get(name)) is None:
         raise TypingError(f"'{name}' cannot be changed. Keep your own values in arm_state or run_state")
     number = context.cast(builder, arguments[1], given, types.float64)
-    _tagged(builder, builder.store(number, _cell(builder, arguments[0], INT(row))), f"{view.role} {row}")
+    _tagged(builder, builder.store(number, _field(builder, view, arguments[0], row)), view, row)
 
 
 @type_callable(operator.getitem)
@@ -197,11 +203,11 @@ def _index(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 def _get_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     view, value, index = signature.args[0], arguments[0], _index(context, builder, signature, arguments)
     if view.role == "memory":
-        return _tagged(builder, builder.load(_cell(builder, value, index)), "memory")
+        return _tagged(builder, builder.load(_cell(builder, value, index)), view)
     if view.role == "runs":
         cell = builder.gep(builder.extract_value(value, 0), [index], inbounds=True)
     else:
-        cell = _cell(builder, value, builder.mul(index, INT(len(view.shape.layout.arm_fields))))
+        cell = _cell(builder, value, index)
     return builder.insert_value(builder.insert_value(value, cell, 0), index, 2)
 
 
@@ -209,7 +215,9 @@ def _get_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
 def _set_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     cell = _cell(builder, arguments[0], _index(context, builder, signature, arguments))
     _tagged(
-        builder, builder.store(context.cast(builder, arguments[2], signature.args[2], types.float64), cell), "memory"
+        builder,
+        builder.store(context.cast(builder, arguments[2], signature.args[2], types.float64), cell),
+        signature.args[0],
     )
     return context.get_dummy_value()
 

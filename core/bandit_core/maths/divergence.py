@@ -22,13 +22,13 @@ def divergence(run: Run, m: float, q: float) -> float:
     return ratio - 1 - quick_log(ratio)
 
 
-def flatness(run: Run, q: float) -> float:
-    """A v with d(m, q) ≤ (m - q)² / v for every m: a ceiling that takes no logarithm. Exponential rewards have none."""
+def flatness(run: Run, q: float, lowest: float) -> float:
+    """A v with d(m, q) ≤ (m - q)² / v for every m from `lowest` up: a ceiling that takes no logarithm."""
     if run.family == BOUNDED:
         return q * (run.width - q) / run.trials
     if run.family == GAUSSIAN:
         return run.width**2 / 2
-    return q if run.family == POISSON else 0.0
+    return q if run.family == POISSON else q * lowest
 
 
 def kl_bound(run: Run, m: float, level: float) -> float:

@@ -31,11 +31,12 @@ def _gamma(run: Run, shape: float) -> float:
 
     A retry loop here would stop the work from vectorising, so the engine repeats the few indices that were rejected.
     """
-    d, z = shape - 1 / 3, run.normal()
+    d, z, log_u = shape - 1 / 3, run.normal(), quick_log(run.random())
     root = max(1 + z / sqrt(9 * d), 0.0)
     v = root * root * root
-    run.rejected += run.random() > quick_exp(z * z * 0.5 + d * (1 - v + quick_log(v)))
-    return d * v
+    # Shape 1 is common, is rejected most often, and is simply exponential.
+    run.rejected += (shape != 1) & (log_u > z * z * 0.5 + d * (1 - v + quick_log(v)))
+    return -log_u if shape == 1 else d * v
 
 
 def _small_gamma(run: Run, shape: float) -> float:

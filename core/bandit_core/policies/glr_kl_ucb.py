@@ -66,11 +66,13 @@ class GLRKLUCB(IndexPolicy):
         threshold = log(3 * n * sqrt(n)) + (log(run.horizon) / 2 if self.delta is None else -log(self.delta))
         for slot in splits:
             j, first_sum = run.memory[slot], run.memory[slot + 1]
+            if j == 0:
+                continue
+            early, late = first_sum / j, (arm.sum - first_sum) / (n - j)
             # A cheap ceiling on the statistic rules out nearly every split.
-            if j and n * (first_sum - j * m) ** 2 > threshold * flatness(run, m) * j * (n - j):
-                second_mean = (arm.sum - first_sum) / (n - j)
-                if j * divergence(run, first_sum / j, m) + (n - j) * divergence(run, second_mean, m) >= threshold:
-                    return True
+            possible = n * (first_sum - j * m) ** 2 > threshold * flatness(run, m, min(early, late)) * j * (n - j)
+            if possible and j * divergence(run, early, m) + (n - j) * divergence(run, late, m) >= threshold:
+                return True
         return False
 
     def explain_choice(self, arm: Arm, run: Run, words: Words) -> str:

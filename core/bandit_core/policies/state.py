@@ -2,7 +2,7 @@
 
 These classes read and write one array of floats. Compiled policies work on the same array, through
 `engine.views`, so a run can be inspected or debugged at any step. After a header of values that all runs share,
-the array holds rows with one cell for each run of a block: the run's fields, each arm's fields, then the memory.
+the array holds rows with one cell for each run of a block: the run's fields, each arm field for all arms, then the memory.
 """
 
 from collections.abc import Sequence
@@ -18,7 +18,8 @@ Floats = NDArray[np.float64]
 
 WHOLE_HEADER = ("t", "s", "learnt", "k", "horizon", "lanes", "slots")
 HEADER = (*WHOLE_HEADER, "width", "trials")
-RUN_FIELDS = ("choice", "chance", "pulled", "reward", "key", "stream", "rejected", "top", "tally")
+# `pulled`, `reward` and `chance` are the feedback being learnt, and the loop copies them as one.
+RUN_FIELDS = ("choice", "pulled", "reward", "chance", "key", "stream", "rejected", "top", "tally")
 ARM_FIELDS = ("n", "total", "mean", "score", "variance")
 
 
@@ -115,7 +116,7 @@ class Run(_Fields):
 
 class _Arms(Sequence[Arm]):
     def __init__(self, cells: Floats, layout: Layout) -> None:
-        self._cells, self._layout = cells.reshape(-1, len(layout.arm_fields)), layout
+        self._cells, self._layout = cells.reshape(len(layout.arm_fields), -1).T, layout
 
     def __len__(self) -> int:
         return len(self._cells)
@@ -154,4 +155,4 @@ class Frame:
 
     def arm_field(self, name: str) -> Floats:
         """A view of one field, by arm and run."""
-        return self.cells[self._arm_rows][self.layout.arm_row(name) :: len(self.layout.arm_fields)]
+        return self.cells[self._arm_rows].reshape(-1, self.header["k"], self.lanes)[self.layout.arm_row(name)]

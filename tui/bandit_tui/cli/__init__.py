@@ -1,5 +1,6 @@
 """The `bandit-tui` command."""
 
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -11,6 +12,7 @@ INTERRUPTED, PIPE_CLOSED = 130, 141
 def main() -> NoReturn:
     # Simulations do no linear algebra, and starting its threads would only delay the first frame.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000, 5, 5)  # Textual and Numba make a million objects that stay, and little garbage
     try:
         from bandit_tui.cli.commands import dispatch
 

@@ -1,7 +1,6 @@
 """Starting the app, and tidying up after it."""
 
 import asyncio
-import gc
 import signal
 import sys
 from contextlib import suppress
@@ -15,7 +14,6 @@ from bandit_tui.drawing.glyphs import needs_plain_glyphs
 
 
 def launch(given: dict[str, Any], paused: bool) -> int:
-    gc.disable()  # starting up makes many objects and little garbage
     setup, source, undecided = Setup.of(given), given.get("experiment"), None
     try:
         opened = resolve(source, given)

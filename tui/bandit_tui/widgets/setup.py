@@ -73,7 +73,9 @@ class SetupColumn(Vertical):
         yield Canvas(id="field-help")
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self._build)  # the forms are most of the app's widgets, and the first frame can do without
+        self.call_after_refresh(
+            self._build
+        )  # the forms are most of the app's widgets, and the first frame can do without
 
     async def _build(self) -> None:
         self._built = True
