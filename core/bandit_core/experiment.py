@@ -1,8 +1,8 @@
 """An experiment: a scenario, a line-up of policies, and how long and how often to run them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import Field, InstanceOf, model_validator
 
@@ -21,15 +21,19 @@ SWEEP_KEYS = ("delay", "batch", "drift", "arms", "sd", "spread", "center", "tria
 
 
 class View(Settings):
-    pace: float | None = Field(None, description="Steps a second. Empty: one that suits the length.", gt=0, le=1e12)
-    running_average: bool | None = Field(None, description="Chart averages so far. Empty: only for a single run.")
-    log_steps: bool = Field(False, description="Put steps on a log axis.")
-    watch: int = Field(1, description="The policy to watch at first, counted from 1.", ge=1)
-    screen: Literal["live", "results", "sweep"] = Field("live", description="The screen to open on.")
+    pace: float | None = Field(
+        default=None, description="Steps a second. Empty: one that suits the length.", gt=0, le=1e12
+    )
+    running_average: bool | None = Field(
+        default=None, description="Chart averages so far. Empty: only for a single run."
+    )
+    log_steps: bool = Field(default=False, description="Put steps on a log axis.")
+    watch: int = Field(default=1, description="The policy to watch at first, counted from 1.", ge=1)
+    screen: Literal["live", "results", "sweep"] = Field(default="live", description="The screen to open on.")
 
 
 class Sweep(Settings):
-    measure: Measure = Field("regret", description="What to plot against the parameter.")
+    measure: Measure = Field(default="regret", description="What to plot against the parameter.")
     delay: tuple[float, ...] | None = None
     batch: tuple[float, ...] | None = None
     drift: tuple[float, ...] | None = None
@@ -59,17 +63,24 @@ class Sweep(Settings):
 
 
 class Experiment(Settings):
-    format: int = Field(FORMAT, description="The version of the file format.", ge=1)
-    title: str = Field("", description="A name for the experiment.")
-    description: str = Field("", description="What to look for.")
-    runs: int = Field(1000, description="Independent runs to average.", ge=1, le=MAX_RUNS)
-    steps: int = Field(1000, description="Pulls in each run.", ge=1, le=MAX_STEPS)
-    seed: int = Field(0, description="The same seed gives the same result.", ge=0, le=2**63 - 1)
-    score_from: int = Field(1, description="The first step that counts toward reward and optimal.", ge=1)
+    format: int = Field(default=FORMAT, description="The version of the file format.", ge=1)
+    title: str = Field(default="", description="A name for the experiment.")
+    description: str = Field(default="", description="What to look for.")
+    runs: int = Field(default=1000, description="Independent runs to average.", ge=1, le=MAX_RUNS)
+    steps: int = Field(default=1000, description="Pulls in each run.", ge=1, le=MAX_STEPS)
+    seed: int = Field(default=0, description="The same seed gives the same result.", ge=0, le=2**63 - 1)
+    score_from: int = Field(default=1, description="The first step that counts toward reward and optimal.", ge=1)
     scenario: Scenario = Field(description="Add a [scenario] table with means or arms.")
     policy: tuple[InstanceOf[Entry], ...] = Field(description='Add a [[policy]] table, such as name = "ucb1".')
     view: View = Field(default_factory=View)
     sweep: Sweep = Field(default_factory=Sweep)
+
+    if TYPE_CHECKING:  # a policy may be text, a dict or a Policy, and a table may be a dict
+
+        def __init__(
+            self, *, scenario: Scenario | Mapping[str, Any], policy: str | Sequence[Any], runs: int = 1000,
+            steps: int = 1000, seed: int = 0, **keys: Any,
+        ) -> None: ...  # fmt: skip
 
     @model_validator(mode="before")
     @classmethod

@@ -75,7 +75,7 @@ class Replay:
         return self._moment(None)
 
     def at(self, step: int, history: int = 60, stopped: Callable[[], bool] = bool) -> Moment:
-        """Go to a step, with up to `history` pulls leading to it. Once `stopped`, a long jump ends where it has got to."""
+        """Go to a step, with up to `history` pulls leading to it. Once `stopped`, a long jump ends early."""
         step = min(max(step, 0), self.experiment.steps)
         first = max(step - max(history, 1), 0)
         if not first <= self._block.step < step:

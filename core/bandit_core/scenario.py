@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from functools import cached_property
 from math import inf, sqrt
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field, model_validator
 
 from bandit_core.data.observations import Observations
@@ -45,21 +46,29 @@ class Change(Settings):
 
 
 class Scenario(Settings):
-    rewards: Rewards | None = Field(None, description="The kind of reward that a pull gives.")
-    means: tuple[Real, ...] | None = Field(None, description="Each arm's mean or chance, such as 0.1, 0.2.")
-    arms: int | None = Field(None, description="Instead of means: arms drawn anew for each run.", ge=1, le=MAX_ARMS)
-    center: Real | None = Field(None, description="The centre of the drawn means.")
-    spread: Size | None = Field(None, description="How widely the drawn means differ.")
-    names: tuple[str, ...] | None = Field(None, description="A name for each arm. Empty: numbers.")
-    sd: Size | tuple[Size, ...] | None = Field(None, description="The noise: one number, or one for each arm.")
-    trials: int | None = Field(None, description="Trials in each pull.", ge=1, le=MAX_TRIALS)
-    payouts: tuple[Size, ...] | None = Field(None, description="What a success pays on each arm. Empty: 1.")
-    goal: Literal["maximize", "minimize"] = Field("maximize", description="Minimize for costs and durations.")
-    drift: Size = Field(0.0, description="The sd of each mean's random step at every pull.")
-    change: tuple[Change, ...] = Field((), description="New means from a step on, such as 500: 0.9, 0.1; 800: ...")
-    delay: int = Field(0, description="Steps until a reward is ready.", ge=0, le=MAX_STEPS)
-    batch: int = Field(1, description="Ready rewards arrive after every this many steps.", ge=1, le=MAX_STEPS)
-    data: DataSource | None = Field(None, description="A table of your own, to take the arms from.")
+    rewards: Rewards | None = Field(default=None, description="The kind of reward that a pull gives.")
+    means: tuple[Real, ...] | None = Field(default=None, description="Each arm's mean or chance, such as 0.1, 0.2.")
+    arms: int | None = Field(
+        default=None, description="Instead of means: arms drawn anew for each run.", ge=1, le=MAX_ARMS
+    )
+    center: Real | None = Field(default=None, description="The centre of the drawn means.")
+    spread: Size | None = Field(default=None, description="How widely the drawn means differ.")
+    names: tuple[str, ...] | None = Field(default=None, description="A name for each arm. Empty: numbers.")
+    sd: Size | tuple[Size, ...] | None = Field(default=None, description="The noise: one number, or one for each arm.")
+    trials: int | None = Field(default=None, description="Trials in each pull.", ge=1, le=MAX_TRIALS)
+    payouts: tuple[Size, ...] | None = Field(default=None, description="What a success pays on each arm. Empty: 1.")
+    goal: Literal["maximize", "minimize"] = Field(default="maximize", description="Minimize for costs and durations.")
+    drift: Size = Field(default=0.0, description="The sd of each mean's random step at every pull.")
+    change: tuple[Change, ...] = Field(
+        default=(), description="New means from a step on, such as 500: 0.9, 0.1; 800: ..."
+    )
+    delay: int = Field(default=0, description="Steps until a reward is ready.", ge=0, le=MAX_STEPS)
+    batch: int = Field(default=1, description="Ready rewards arrive after every this many steps.", ge=1, le=MAX_STEPS)
+    data: DataSource | None = Field(default=None, description="A table of your own, to take the arms from.")
+
+    if TYPE_CHECKING:  # lists and plain dicts are accepted, and stored as tuples and settings
+
+        def __init__(self, *, rewards: str | None = None, means: ArrayLike | None = None, **keys: Any) -> None: ...
 
     @model_validator(mode="before")
     @classmethod

@@ -83,7 +83,7 @@ def _readable(error: ValidationError, model: type[Settings]) -> InputError:
     if bound := next((name for name in BOUNDS if name in context), None):
         wanted = allowed(model.model_fields[key]) or f"{BOUNDS[bound]} {brief(context[bound])}"
     else:
-        wanted = EXPECTED.get(worst["type"]) or context.get("expected")
+        wanted = EXPECTED.get(worst["type"]) or context.get("expected", "")
     advice = f"it must be {wanted}" if wanted else worst["msg"].lower()
     verb = "has" if any(isinstance(part, int) for part in worst["loc"]) else "is"
     return InputError(f"{key} {verb} {brief(worst['input'])}, but {advice}.", key)
@@ -115,10 +115,10 @@ def _parse_range(text: str, key: str) -> list[float]:
     """`0..1:5` is five evenly spaced values, and `1..100:3:log` is 1, 10, 100."""
     match = re.fullmatch(r"(.+?)\.\.([^:]+):(\d{1,3})(:log)?", text.replace(" ", ""))
     ends = [_parse_word(end) for end in match.group(1, 2)] if match else []
-    if match and 2 <= int(match[3]) <= MAX_SWEEP_VALUES and all(type(end) in (int, float) for end in ends):
-        if all(0 < end < 1e19 if match[4] else abs(end) < 1e19 for end in ends):
-            values = (np.geomspace if match[4] else np.linspace)(float(ends[0]), float(ends[1]), int(match[3]))
-            return [float(f"{value:.7g}") for value in values]
+    usable = match and all(type(end) in (int, float) and abs(end) < 1e19 and (end > 0 or not match[4]) for end in ends)
+    if match and usable and 2 <= int(match[3]) <= MAX_SWEEP_VALUES:
+        values = (np.geomspace if match[4] else np.linspace)(float(ends[0]), float(ends[1]), int(match[3]))
+        return [float(f"{value:.7g}") for value in values]
     raise InputError(
         f"{key} is {brief(text)}, but a range looks like 0..1:5 or 0.01..10:4:log, "
         f"with 2 to {MAX_SWEEP_VALUES} values and, for log, ends above 0.",

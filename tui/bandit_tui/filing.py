@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from bandit_core.charts import Chart
 from bandit_core.data.observations import ColumnChoiceError
 from bandit_core.files.documents import Opened
 from bandit_core.files.experiments import save_experiment
 from bandit_core.files.exports import FIGURES, export, export_pulls
+from bandit_core.results import Results
 from bandit_core.sweeps import Study
 from bandit_core.text import printable
 from bandit_tui.cli.request import resolve
@@ -50,38 +53,18 @@ class Filing:
     def export(self, experiment_first: bool = False) -> None:
         lab, (experiment, found, charts) = self._app.lab, self._app.front.subject()
         stem = lab.preset or re.sub(r"\W+", "-", experiment.title.lower())[:40].strip("-") or "experiment"
-        main, watched = lab.experiment, (lab.policy, lab.run)
+        main, results = lab.experiment, _result_exports(found, charts, stem) if found and found.complete else []
 
         def save(path: Path) -> None:
             save_experiment(experiment, path)
             lab.saved = main.table()
 
-        exports = [Export("The experiment, to open or run again (TOML)", f"{stem}.toml", save)]
-        if found and found.complete:
-            table, stem_of_results = ("sweep", f"{stem}-sweep") if isinstance(found, Study) else ("curves", stem)
-            panels = charts or ["regret"]
-            results = [
-                Export(
-                    "A figure of this screen's charts (PDF, PNG or SVG)",
-                    f"{stem_of_results}.pdf",
-                    lambda path: export(found, path, panels),
-                    FIGURES,
-                ),  # type: ignore[arg-type]
-                Export(f"The {table} as a tidy table (CSV)", f"{stem}-{table}.csv", lambda path: export(found, path)),
-                Export(
-                    "All results, to open again (JSON)", f"{stem_of_results}.json", lambda path: export(found, path)
-                ),
-            ]
-            exports = exports + results if experiment_first else results + exports
-        elif not experiment_first:
+        if not results and not experiment_first:
             self._app.notify("Results can be exported once all runs are in.", severity="warning")
-        exports.append(
-            Export(
-                "Every pull of the watched run (CSV)",
-                f"{stem}-pulls.csv",
-                lambda path: export_pulls(main, path, *watched),
-            )
-        )
+        saving = Export("The experiment, to open or run again (TOML)", f"{stem}.toml", save)
+        pulls = partial(export_pulls, main, policy=lab.policy, run=lab.run)
+        exports = [saving, *results] if experiment_first else [*results, saving]
+        exports.append(Export("Every pull of the watched run (CSV)", f"{stem}-pulls.csv", pulls))
         self._app.push_screen(ExportDialog(exports), lambda answer: self._write(*answer) if answer else None)
 
     def _write(self, chosen: Export, path: Path) -> None:
@@ -104,3 +87,13 @@ class Filing:
             self._app.call_later(then, outcome)
 
         self._app.run_worker(work, thread=True, group="files")
+
+
+def _result_exports(found: Results | Study, charts: list[Chart], stem: str) -> list[Export]:
+    table, stem = ("sweep", f"{stem}-sweep") if isinstance(found, Study) else ("curves", stem)
+    write = partial(export, found, charts=charts) if charts else partial(export, found)
+    return [
+        Export("A figure of this screen's charts (PDF, PNG or SVG)", f"{stem}.pdf", write, FIGURES),
+        Export(f"The {table} as a tidy table (CSV)", f"{stem}.csv", write),
+        Export("All results, to open again (JSON)", f"{stem}.json", write),
+    ]

@@ -9,6 +9,8 @@ from textual.keys import format_key
 
 from bandit_tui.drawing.rows import Row, Span, fit, width_of, wrapped
 from bandit_tui.screens.base import LabScreen
+from bandit_tui.widgets.canvas import Pane
+from bandit_tui.widgets.setup import Group
 
 KEY_WIDTH = 9
 
@@ -27,19 +29,17 @@ def key_name(binding: Binding) -> str:
 
 def help_rows(screen: LabScreen, about: str, width: int) -> list[Row]:
     """The focused pane first, then the screen's keys, then its other panes."""
-    panes = [pane for pane in screen.query(".pane") if pane.HELP]
-    focused = [pane for pane in panes if pane.has_focus or pane.has_focus_within]
-    rows = [row for pane in focused for row in _section(_title(pane), pane.HELP or "", width)]
+    panes = [pane for pane in screen.query(".pane") if isinstance(pane, Pane | Group) and pane.border_title]
+    sections = {pane: _section(_title(pane), pane.help_text, width) for pane in panes}
+    rows = [row for pane in panes if pane.has_focus or pane.has_focus_within for row in sections.pop(pane)]
     rows += _section(f"The {screen.NAME.title()} screen", screen.HELP or "", width)
     rows += _key_rows([*bindings_of(screen), *bindings_of(screen.app)], width)
     rows += _section("What to look for", about, width) if about else []
-    return rows + [
-        row for pane in panes if pane not in focused for row in _section(_title(pane), pane.HELP or "", width)
-    ]
+    return rows + [row for section in sections.values() for row in section]
 
 
-def _title(pane: DOMNode) -> str:
-    return Content.from_markup(str(getattr(pane, "border_title", "") or "")).plain.partition(":")[0]
+def _title(pane: Pane | Group) -> str:
+    return Content.from_markup(str(pane.border_title)).plain.partition(":")[0]
 
 
 def _section(title: str, text: str, width: int) -> list[Row]:

@@ -22,4 +22,5 @@ def keep_edits(lab: Lab) -> str:
         path = folder / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{secrets.token_hex(2)}.toml"
         save_experiment(lab.experiment, path)
         return f"Your edited experiment is kept. Open it with: bandit-tui {shlex.quote(str(path))}"
-    return f"Your edited experiment could not be saved. This brings it back: {command_for(lab.experiment, lab.preset, lab.setup, 'app')}"
+    command = command_for(lab.experiment, lab.preset, lab.setup, "app")
+    return f"Your edited experiment could not be saved. This brings it back: {command}"

@@ -37,7 +37,10 @@ class Lab:
         self.job, self.watcher.moment = Job(opened.results), None
         self.results, self.status = opened.results, "" if opened.results else "Starting…"
         # The curves on screen, and the experiment that they are of. They outlast an edit until new ones are in.
-        self.charted: tuple[Experiment, Curves | None] = (self.experiment, opened.results and opened.results.curves)
+        self.charted: tuple[Experiment, Curves | None] = (
+            self.experiment,
+            opened.results.curves if opened.results else None,
+        )
 
     @property
     def edited(self) -> bool:

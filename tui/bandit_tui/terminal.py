@@ -27,7 +27,7 @@ class PacedDriver(linux_driver.LinuxDriver):
         self._asked = self._answered = 0
         self._heard = time.monotonic()
         # Textual's decoder is strict, so a Latin-1 key would end the app. It offers no other way in.
-        linux_driver.getincrementaldecoder = lambda name: partial(getincrementaldecoder(name), "replace")  # type: ignore[attr-defined,assignment]
+        linux_driver.getincrementaldecoder = lambda name: partial(getincrementaldecoder(name), "replace")  # type: ignore[attr-defined]
 
     def end_frame(self) -> None:
         if self._answered or not self._asked:  # a terminal that never answers is asked only once

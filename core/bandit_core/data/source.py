@@ -11,11 +11,11 @@ from bandit_core.settings import Settings
 
 class DataSource(Settings):
     file: str = Field(description="The table to read, relative to the experiment file.")
-    arm: str | None = Field(None, description="The column that names the arm.")
-    reward: str | None = Field(None, description="The column of rewards or successes.")
-    count: str | None = Field(None, description="The column of trials, in a table of totals.")
+    arm: str | None = Field(default=None, description="The column that names the arm.")
+    reward: str | None = Field(default=None, description="The column of rewards or successes.")
+    count: str | None = Field(default=None, description="The column of trials, in a table of totals.")
     # Read once and then carried along, so that edits, clusters and saved results do not need the file.
-    observed: InstanceOf[Observations] | None = Field(None, exclude=True, repr=False)
+    observed: InstanceOf[Observations] | None = Field(default=None, exclude=True, repr=False)
 
     @model_validator(mode="before")
     @classmethod

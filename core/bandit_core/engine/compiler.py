@@ -103,7 +103,9 @@ def _address(compiled: Any) -> int:
 
 
 def _compile(kind: type[Policy], layout: Layout, plain: tuple[Kernel, Kernel], reach: Reach) -> tuple[Any, ...]:
-    constants = {name: getattr(kind, name, None) for name in sorted(reach.names) if name not in kind.model_fields}
+    constants: dict[str, Any] = {
+        name: getattr(kind, name, None) for name in sorted(reach.names) if name not in kind.model_fields
+    }
     flags = tuple((name, value) for name, value in constants.items() if type(value) in (bool, int, float))
     facts = (layout, tuple(_scalar_kind(kind, name) for name in layout.parameters), flags, not is_built_in(kind))
     digest = reach.digest(facts, Reach(plain, _methods(Run)).digest())
@@ -145,7 +147,7 @@ def _check_class(kind: type[Policy]) -> None:
 
 
 def _scalar_kind(kind: type[Policy], name: str) -> str:
-    annotation = kind.model_fields[name].annotation
+    annotation: Any = kind.model_fields[name].annotation
     options = set(get_args(annotation) or [annotation])
     if len(scalar := options - {NoneType}) != 1 or not scalar <= {float, int, bool}:
         raise PolicyError(f"{Path(source_file(kind)).name}: the parameter '{name}' must be a float, an int or a bool.")
@@ -165,8 +167,9 @@ def _compile_message(kind: type[Policy], error: Exception) -> str:
     cause = re.sub(
         r"_[0-9a-f]{20}\w*", "", (causes or text.splitlines() or [type(error).__name__])[-1 if causes else 0]
     )
+    where = Path(file).name + (f", line {lines[0]}" if lines else "")
     return (
-        f"{Path(file).name}{f', line {lines[0]}' if lines else ''}: Numba cannot compile this: {cause[:160].rstrip(':.')}. "
+        f"{where}: Numba cannot compile this: {cause[:160].rstrip(':.')}. "
         "Hooks may use numbers, math functions, and the fields of arm and run."
     )
 

@@ -29,7 +29,7 @@ class Player:
         rows = len(layout.run_fields) + scenario.size * len(layout.arm_fields) + slots
         self.state = _aligned(layout.header_size + rows * lanes)
         header = {"k": scenario.size, "horizon": experiment.steps, "lanes": lanes, "slots": slots}
-        header |= {"s": 1, "width": policy.reward_width(model), "trials": model.trials}  # type: ignore[dict-item]
+        header |= {"s": 1, "width": policy.reward_width(model), "trials": model.trials}
         values = [*(header.get(name, 0) for name in HEADER), *policy.fields().values()]
         self.state[: len(values)] = [np.nan if value is None else value for value in values]
         self.cells = self.state[layout.header_size :].reshape(rows, lanes)

@@ -128,7 +128,7 @@ def _tagged(builder: Any, access: Any, view: View, row: int | None = None) -> An
     """Mark a load or store as touching only this field. Alias scopes, unlike TBAA, also hold under an `if`."""
     node, layout = builder.module.add_metadata, view.shape.layout
     rows = {"run": range(len(layout.run_fields)), "arm": range(len(layout.arm_fields)), "memory": [None]}
-    scopes = {(role, each): node([f"{role} {each}", node(["fields"])]) for role in rows for each in rows[role]}  # type: ignore[attr-defined]
+    scopes = {(role, each): node([f"{role} {each}", node(["fields"])]) for role in rows for each in rows[role]}
     access.set_metadata("alias.scope", node([scopes.pop((view.role, row))]))
     access.set_metadata("noalias", node(list(scopes.values())))
     return access

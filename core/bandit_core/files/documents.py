@@ -1,4 +1,4 @@
-"""Results as JSON, and the way back. docs/files.md describes the format."""
+"""Results as JSON, and the way back. docs/exports.md describes the format."""
 
 import json
 from importlib.metadata import version

@@ -1,8 +1,8 @@
 """Posterior quantiles that follow a slowly changing posterior.
 
-An exact Beta or Gamma tail costs as much as forty pulls. So each arm keeps an anchor: a point near the quantile with its
-exact tail and density. New rewards update both by recurrence, and a short series reaches the quantile from there, to
-about 1e-4 of the posterior's sd. The anchor moves only when the quantile has left it behind.
+An exact Beta or Gamma tail costs as much as forty pulls. So each arm keeps an anchor: a point near the quantile, with
+its exact tail and density. New rewards update both by recurrence, and a short series reaches the quantile from there,
+to about 1e-4 of the posterior's sd. The anchor moves only when the quantile has left it behind.
 
 Shapes (a, b) mean Beta(a, b), and (a, 0) means Gamma(a). `side` is 1 for the upper tail and -1 for the lower.
 """

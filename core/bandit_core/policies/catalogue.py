@@ -2,12 +2,15 @@
 
 import inspect
 import re
+from functools import cache
 from importlib import import_module
+from importlib.metadata import entry_points
 
-from bandit_core.errors import InputError, suggestion
+from bandit_core.errors import InputError, PolicyError, suggestion
 from bandit_core.policies.contract import DEFINED, Policy
 from bandit_core.text import brief
 
+ENTRY_POINT_GROUP = "bandit_tui.policies"
 # In the order of the reference. Each lives in the module of its name.
 BUILT_IN = (
     *("uniform", "epsilon-greedy", "epsilon-n-greedy", "explore-then-commit", "softmax", "pursuit", "gradient"),
@@ -26,7 +29,18 @@ def is_built_in(kind: type[Policy]) -> bool:
     return kind.__module__.startswith("bandit_core.policies.")
 
 
+@cache
+def load_installed_plugins() -> None:
+    """Import the packages that offer policies through an entry point."""
+    for entry in entry_points(group=ENTRY_POINT_GROUP):
+        try:
+            entry.load()
+        except Exception as error:
+            raise PolicyError(f"The installed plug-in '{entry.name}' failed to load: {error}") from None
+
+
 def policy_names() -> list[str]:
+    load_installed_plugins()
     return list(dict.fromkeys([*BUILT_IN, *(canonical(kind.name) for kind in DEFINED)]))
 
 
@@ -35,6 +49,8 @@ def policy_class(name: str) -> type[Policy]:
     wanted = canonical(name)
     if wanted in BUILT_IN:
         import_module(f"bandit_core.policies.{wanted.replace('-', '_')}")
+    else:
+        load_installed_plugins()
     for kind in reversed(DEFINED):
         if canonical(kind.name) == wanted and is_built_in(kind) == (wanted in BUILT_IN):
             return kind

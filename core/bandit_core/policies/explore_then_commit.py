@@ -1,4 +1,4 @@
-from math import ceil
+from math import ceil, pow
 
 from bandit_core.limits import MAX_STEPS
 from bandit_core.policies.contract import IndexPolicy, parameter
@@ -24,7 +24,7 @@ class ExploreThenCommit(IndexPolicy):
 
     def test_size(self, run: Run) -> int:
         if self.pulls is None:
-            return ceil((run.horizon / run.k) ** (2 / 3))
+            return ceil(pow(run.horizon / run.k, 2 / 3))
         return self.pulls
 
     def index(self, arm: Arm, run: Run) -> float:

@@ -1,8 +1,6 @@
-"""Loading users' policies from files and from installed packages."""
+"""Loading users' policies from files, and finding the line of a mistake in them."""
 
 import traceback
-from functools import cache
-from importlib.metadata import entry_points
 from pathlib import Path
 from types import FunctionType
 
@@ -10,7 +8,6 @@ from bandit_core.errors import InputError, PolicyError
 from bandit_core.policies.catalogue import BUILT_IN, canonical, is_built_in
 from bandit_core.policies.contract import DEFINED, Policy
 
-ENTRY_POINT_GROUP = "bandit_tui.policies"
 _loaded: dict[Path, tuple[bytes, list[type[Policy]]]] = {}
 
 
@@ -42,16 +39,6 @@ def load_plugin(file: str | Path) -> list[type[Policy]]:
     DEFINED[:] = [kind for kind in DEFINED if kind not in old_policies]
     _loaded[path] = source, policies
     return policies
-
-
-@cache
-def load_installed_plugins() -> None:
-    """Import the packages that offer policies through an entry point."""
-    for entry in entry_points(group=ENTRY_POINT_GROUP):
-        try:
-            entry.load()
-        except Exception as error:
-            raise PolicyError(f"The installed plug-in '{entry.name}' failed to load: {error}") from None
 
 
 def source_file(kind: type[Policy]) -> str:

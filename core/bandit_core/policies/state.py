@@ -2,7 +2,8 @@
 
 These classes read and write one array of floats. Compiled policies work on the same array, through
 `engine.views`, so a run can be inspected or debugged at any step. After a header of values that all runs share,
-the array holds rows with one cell for each run of a block: the run's fields, each arm field for all arms, then the memory.
+the array holds rows with one cell for each run of a block: the run's fields, each arm field for all arms, and then
+the memory. Fields are not interleaved, so the compiler can see that they never overlap.
 """
 
 from collections.abc import Sequence
@@ -86,6 +87,7 @@ class Run(_Fields):
         width: float  # b: the range of bounded rewards, or else twice the largest sd
         trials: float  # binomial trials in a pull, or else 1
         chance: float  # while learning: the chance that the pull had when it was made
+        stream: float
         arms: Sequence[Arm]
         memory: Floats  # as many cells as the policy's `memory_size` asks for
 
@@ -155,4 +157,5 @@ class Frame:
 
     def arm_field(self, name: str) -> Floats:
         """A view of one field, by arm and run."""
-        return self.cells[self._arm_rows].reshape(-1, self.header["k"], self.lanes)[self.layout.arm_row(name)]
+        first = self._arm_rows.start + self.layout.arm_row(name) * self.header["k"]
+        return self.cells[first : first + self.header["k"]]

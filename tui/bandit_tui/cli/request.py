@@ -14,8 +14,8 @@ from bandit_core.experiment import Experiment, Sweep, View
 from bandit_core.files.documents import Opened, open_any
 from bandit_core.files.experiments import PRESETS, without_blanks
 from bandit_core.lineup import Entry
-from bandit_core.policies.catalogue import canonical
-from bandit_core.policies.plugins import load_installed_plugins, load_plugin
+from bandit_core.policies.catalogue import canonical, policy_names
+from bandit_core.policies.plugins import load_plugin
 from bandit_core.scenario import Scenario
 from bandit_core.settings import parse_values, spell_value
 from bandit_core.simulation import check_workers
@@ -41,10 +41,10 @@ class Setup:
         check_workers(given.get("workers"))
         setup = cls(given.get("workers"), given.get("cluster"), given.get("debug", False), given.get("plugin", ()))
         setup.load_plugins()
+        policy_names()  # so that a broken installed plug-in is reported now, and not by a form
         return setup
 
     def load_plugins(self) -> None:
-        load_installed_plugins()
         for path in self.plugins:
             load_plugin(path)
 
@@ -65,7 +65,10 @@ def ab_test(data: DataSource) -> Experiment:
     return Experiment(
         title=Path(data.file).name,
         description="Your arms, with their observed means taken as true. Results says what a bandit would gain.",
-        **{"runs": runs, "steps": visitors, "scenario": Scenario(data=data), "policy": AB_LINEUP},
+        runs=runs,
+        steps=visitors,
+        scenario=Scenario(data=data),
+        policy=AB_LINEUP,
         view=View(running_average=True),
     )
 
@@ -80,7 +83,9 @@ def resolve(source: str | None, given: dict[str, Any]) -> Opened:
     data = DataSource(file=given["data"], **columns) if "data" in given else None
     opened = Opened(ab_test(data)) if data and not source else open_any(source or DEFAULT_PRESET)
     base = opened.experiment
-    changes = {key: parse_values(given[key], key) for key in ("runs", "steps", "seed", "score_from") if key in given}
+    changes: dict[str, Any] = {
+        key: parse_values(given[key], key) for key in ("runs", "steps", "seed", "score_from") if key in given
+    }
     changes |= {"scenario": _scenario(base.scenario, data, given), "policy": given.get("policy") or base.policy}
     if (source or not data) and (whole or {"policy", "rewards"} & set(given)):  # its words were about something else
         changes |= {"description": None, "title": None if whole else base.title}

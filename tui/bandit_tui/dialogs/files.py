@@ -116,10 +116,12 @@ class ExportDialog(ListDialog[tuple[Export, Path]]):
         except BanditError as error:
             self.flag(str(error))
             return
+
+        def go_ahead(yes: bool | None) -> None:
+            if yes:
+                self.call_later(self.action_answer, (export, path))
+
         if path.exists():
-            question = Confirm("Overwrite?", f"{path} exists. Replace it?")
-            self.app.push_screen(
-                question, lambda yes: self.call_later(self.action_answer, (export, path)) if yes else None
-            )
+            self.app.push_screen(Confirm("Overwrite?", f"{path} exists. Replace it?"), go_ahead)
         else:
-            self.action_answer((export, path))
+            go_ahead(True)

@@ -33,7 +33,7 @@ def trace(strokes: Iterable[Stroke], width: int, height: int) -> dict[tuple[int,
             points = (np.clip(values[finite], 0.001, 0.999).tolist() for values in (x, y))
             dots = plotext.marker("braille", pixel=plotext.pixel(FIRST_PEN + pen))
             figure.draw(figure.signal(*points, marker=dots).lines())
-    cells = {}
+    cells: dict[tuple[int, int], tuple[str, int]] = {}
     for row, line in enumerate(figure.build().string().splitlines()):
         column = 0
         for colour, text in RUN.findall("\x1b[0m" + line):

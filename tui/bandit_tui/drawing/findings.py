@@ -6,6 +6,7 @@ import numpy as np
 from rich.cells import cell_len
 
 from bandit_core.data.observations import Observations
+from bandit_core.experiment import Measure
 from bandit_core.results import SHARES, Estimate, Results
 from bandit_core.sweeps import Study
 from bandit_core.text import count_of, fraction, number, percent, printable, with_margin
@@ -36,7 +37,7 @@ def _name(label: str, slot: int, action: str = "") -> Span:
 
 
 def ranking_rows(results: Results, width: int, chosen: int | None = None) -> list[Row]:
-    measures = ("regret", "found_best", "reward", "optimal", "final_optimal")
+    measures: tuple[Measure, ...] = ("regret", "found_best", "reward", "optimal", "final_optimal")
     body = []
     for rank, place in enumerate(results.ranking(), 1):
         action, role = f"watch({place})", "strong" if place == chosen else ""

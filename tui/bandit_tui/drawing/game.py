@@ -82,7 +82,8 @@ def _where_lost(game: Game) -> str:
         return "You pulled a best arm every time."
     worst, late = max(lost, key=lost.__getitem__), total - (pulls[len(pulls) // 2 - 1].regret if len(pulls) > 1 else 0)
     where = f"{seat_name(game.seats.index(worst))}, in {count_of(int(game.moment.pulls[worst]), 'pull')}"
-    return f"You lost {number(total)} against the best arm: {lost[worst] / total:.0%} of it on {where}, and {late / total:.0%} in the second half."
+    shares = f"{lost[worst] / total:.0%} of it on {where}, and {late / total:.0%} in the second half"
+    return f"You lost {number(total)} against the best arm: {shares}."
 
 
 def game_chart(game: Game) -> Chart:

@@ -131,7 +131,7 @@ class Plot:
                     np.flatnonzero((rows == rows[order]).sum(axis=0) == 1),
                     spacing * (order + 1) // (len(lines) + 1),
                 )
-                columns = np.arange(usual, self._width, spacing)
+                columns = list(range(usual, self._width, spacing))
                 columns = [alone[abs(alone - column).argmin()] for column in columns] if len(alone) else columns[-1:]
                 columns = [
                     column for at, column in enumerate(columns) if not at or column - columns[at - 1] > spacing // 3

@@ -66,7 +66,7 @@ def joined(cells: Iterable[Span]) -> Row:
     for cell in cells:
         role = role if cell.text == " " and role not in (None, "chosen") else cell.role
         merged.append((role, cell.text))
-    return [Span("".join(text for _, text in run), role) for role, run in groupby(merged, lambda pair: pair[0])]  # type: ignore[arg-type]
+    return [Span("".join(text for _, text in run), role) for role, run in groupby(merged, lambda pair: pair[0])]
 
 
 def wrapped(text: str, width: int, role: str | int = "") -> list[Row]:

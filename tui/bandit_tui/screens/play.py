@@ -23,7 +23,7 @@ USUAL_PULLS, MOST_PULLS = 50, 1000
 
 
 class SeatsPane(Pane, inherit_bindings=False):
-    HELP = "The arms in a shuffled order, with what each has paid you. Press an arm's letter, click it, or use ↑ ↓ and space."
+    help_text = "The arms, shuffled, with what each has paid you. Press its letter, click it, or use ↑ ↓ and space."
     pinned = 1
     game: Game | None = None
     chosen = 0
@@ -36,12 +36,12 @@ class SeatsPane(Pane, inherit_bindings=False):
 
 
 class StoryPane(Pane):
-    HELP = "Your pulls so far. At the end: everyone's regret on this run, and where you lost yours."
+    help_text = "Your pulls so far. At the end: everyone's regret on this run, and where you lost yours."
 
 
 class PlayScreen(LabScreen):
     NAME = "play"
-    HELP = "You pull the arms with the truth hidden. The line-up plays the same run: the same arm at the same step pays the same."
+    HELP = "You pull the arms with the truth hidden. The line-up plays the same run, on the same luck."
     BINDINGS = [
         Binding("up", "choose(-1)", "Choose the arm above"),
         Binding("down", "choose(1)", "Choose the arm below"),

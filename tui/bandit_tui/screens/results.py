@@ -20,20 +20,20 @@ from bandit_tui.widgets.canvas import Canvas, Pane
 from bandit_tui.widgets.chart import ChartPane
 
 REGRET_HELP = (
-    "What each policy has lost so far against always pulling a best arm, with its 95% band. The Lai-Robbins line is the "
+    "What each policy has lost against always pulling a best arm, with its 95% band. The Lai-Robbins line is the "
     "least regret that a sound policy can have in the long run, so a good one may lie below it for now."
 )
 
 
 class VerdictPane(Pane):
-    HELP = (
+    help_text = (
         "The policy with the least regret against each other one, compared run by run on the same luck. The margins "
         "allow for every pair in the line-up, so 95% of experiments name no false winner."
     )
 
 
 class RankingPane(Pane, inherit_bindings=False):
-    HELP = (
+    help_text = (
         "Means over runs with 95% intervals. Found best: the best observed mean at the end was on a best arm. Optimal: "
         "the share of pulls on a best arm. At the end: the same over the last tenth. ↑ and ↓ choose a policy."
     )
@@ -41,15 +41,15 @@ class RankingPane(Pane, inherit_bindings=False):
 
 
 class SpreadPane(Pane):
-    HELP = (
-        "Final regret over runs: ├ the best run, ▒ the middle half, █ the median and ┤ the worst. A long whisker means a "
-        "policy that is usually fine and sometimes stuck. w opens its worst run in Live."
+    help_text = (
+        "Final regret over runs: ├ the best run, ▒ the middle half, █ the median and ┤ the worst. A long whisker means "
+        "a policy that is usually fine and sometimes stuck. w opens its worst run in Live."
     )
     pinned = 1
 
 
 class SharesPane(Pane):
-    HELP = "The chosen policy's share of pulls on each arm. Arms that are drawn per run are ranked, best first."
+    help_text = "The chosen policy's share of pulls on each arm. Arms that are drawn per run are ranked, best first."
     subject: tuple[Results, int] | None = None
 
     def paint(self, width: int, height: int, top: int) -> tuple[list[Row], int]:
@@ -100,7 +100,7 @@ class ResultsScreen(ChartScreen):
         if state != self._drawn:
             self._drawn = state
             self._show(results)
-            curves = results and results.curves
+            curves = results.curves if results else None
             options: Any = {"log_x": lab.log_steps, "bands": self.bands, "hidden": lab.hidden}
             chart.chart = curve_chart(lab.experiment, curves, "regret", **options)
         chart.show_chart(chart.chart)

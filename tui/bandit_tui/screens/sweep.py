@@ -30,7 +30,7 @@ FORM_HELP = "What to vary and over which values: a list, 0..1:5 for five even st
 
 
 class SettingsPane(Pane):
-    HELP = "Each curve's best setting, and then every setting, with 95% intervals. a adopts the best ones."
+    help_text = "Each curve's best setting, and then every setting, with 95% intervals. a adopts the best ones."
 
 
 class SweepScreen(ChartScreen):
@@ -138,7 +138,7 @@ class SweepScreen(ChartScreen):
         study, self._published = self._study, time.monotonic()
         if self._drawn != (state := (*self._state()[:-1], running)):
             self._drawn = state
-            chart.chart = study and study_chart(study, log_x=self._log, bands=self.bands, hidden=self._hidden)
+            chart.chart = study_chart(study, log_x=self._log, bands=self.bands, hidden=self._hidden) if study else None
             self.canvas("settings").show(self._settings_rows)
         chart.show_chart(chart.chart, note=chart.chart.x_label if chart.chart else "")
         self.show_legend([chart], {slot: study.curves[slot].label for slot in sorted(self._hidden)} if study else {})

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cache
-from os.path import commonprefix
 
 from rich.segment import Segment
 from rich.style import Style
@@ -62,7 +61,7 @@ class Canvas(ScrollView, can_focus=False):
         for y in range(min(height, max(len(rows), len(old)))):
             was, now = (each[y] if y < len(each) else [] for each in (old, rows))
             if was != now:
-                self.refresh(Region(0, y, max(1, _changed_width(was, now)), 1))
+                self.refresh(Region(0, y, max(1, width_of(was), width_of(now)), 1))
 
     def on_resize(self) -> None:
         self.repaint()
@@ -100,25 +99,10 @@ class Canvas(ScrollView, can_focus=False):
 class Pane(Canvas, can_focus=True):
     """A canvas with a border, which can take the focus and fill the screen."""
 
-    HELP = ""
+    help_text = ""
     DEFAULT_CLASSES = "pane"
 
 
 @cache
 def _style(base: Style, dark: bool, role: str | int) -> Style:
     return base + style_of(role, dark)
-
-
-def _changed_width(was: Row, now: Row) -> int:
-    """Up to the last cell that differs. Textual rewrites a line from the pane's left edge, so only that end counts."""
-    widths = width_of(was), width_of(now)
-    if widths[0] != widths[1]:
-        return max(widths)
-    same = 0
-    for old, new in zip(reversed(was), reversed(now), strict=False):
-        if old != new:
-            if old.role == new.role:
-                same += len(commonprefix([old.text[::-1], new.text[::-1]]))
-            break
-        same += width_of([old])
-    return widths[0] - same

@@ -23,7 +23,7 @@ class ChartPane(Pane):
 
     def __init__(self, help: str, *, id: str) -> None:
         super().__init__(id=id)
-        self.HELP = f"{help} Click, or use ← and →, for a cursor that puts the values in the legend."
+        self.help_text = f"{help} Click, or use ← and →, for a cursor that puts the values in the legend."
         self.chart: Chart | None = None
         self.cursor: float | None = None
         self._until: float | None = None

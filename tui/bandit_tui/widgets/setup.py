@@ -23,7 +23,7 @@ class Group(VerticalGroup):
 
     def __init__(self, title: str, help: str) -> None:
         super().__init__()
-        self.border_title, self.HELP = title, help
+        self.border_title, self.help_text = title, help
 
 
 class LineUp(Canvas, can_focus=True):

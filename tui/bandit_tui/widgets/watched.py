@@ -29,10 +29,10 @@ class WatchedPane(Pane):
 
 
 class ArmsPane(WatchedPane):
-    HELP = (
+    help_text = (
         "One run of one policy, arm by arm: N pulls, the estimate Q (●) and the true mean q* (◆), both on the scale at "
-        "the top (◈ where they meet). ★ is the best arm and ▶ the one just pulled. A policy's score is the one that led "
-        "to that pull, and a whisker shows a bound or a draw. v swaps the scale for each arm's spread of rewards."
+        "the top (◈ where they meet). ★ is the best arm and ▶ the one just pulled. A policy's score is the one that "
+        "led to that pull, and a whisker shows a bound or a draw. v swaps the scale for each arm's spread of rewards."
     )
     ridges = False
 
@@ -45,7 +45,7 @@ class ArmsPane(WatchedPane):
 
 
 class PullsPane(WatchedPane):
-    HELP = (
+    help_text = (
         "The watched run's latest pulls. A pull exploits when its arm had the best estimate, and otherwise explores. "
         "★ marks a pull of a best arm. Below them stand the reason for the last pull, and what its reward changed."
     )
