@@ -50,5 +50,10 @@ def percent(share: float) -> str:
     return f"{share:.1%}"
 
 
+def arm_title(name: str) -> str:
+    """A bare number would get lost in a sentence."""
+    return f"arm {name}" if name.isdecimal() else printable(name)
+
+
 def count_of(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

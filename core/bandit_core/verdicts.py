@@ -7,7 +7,7 @@ import numpy as np
 
 from bandit_core.data.observations import Observations, ObservedArm
 from bandit_core.results import Results, critical_value
-from bandit_core.text import count_of, number, percent, printable, with_margin
+from bandit_core.text import arm_title, count_of, number, percent, with_margin
 
 BASELINES = {"uniform": "an even split", "explore-then-commit": "testing and then shipping the winner"}
 
@@ -69,11 +69,13 @@ def _against_baselines(results: Results) -> list[str]:
         gap, margin = lead(results, bandit, rival)
         amount = f"{with_margin(abs(gap), margin)} {more if gap * scenario.reward_model.sign >= 0 else less}"
         doubt = ", which is too close to call" * (abs(gap) <= margin)
-        sentences.append(f"{labels[bandit]} gets {amount} than {BASELINES[name]}{doubt}.")
+        pulls = getattr(experiment.lineup[rival].policy, "pulls", None)
+        size = f" ({pulls:,} for each arm)" if pulls else ""
+        sentences.append(f"{labels[bandit]} gets {amount} than {BASELINES[name]}{size}{doubt}.")
     sentences[0] = f"Over {count_of(experiment.steps, 'visitor' if binary else 'pull')} with {late}, {sentences[0]}"
     shares = [f"{labels[p]} {percent(results.estimate('found_best', p).mean)}" for p in (bandit, *rivals.values())]
     if (tester := rivals.get("explore-then-commit")) is not None:
-        shares[-1] += f" (and it ends on it in {percent(results.estimate('final_optimal', tester).mean)})"
+        shares[-1] += f" (it ends up shipping it in {percent(results.estimate('final_optimal', tester).mean)})"
     return [*sentences, f"How often each way names the right winner: {'; '.join(shares)}."]
 
 
@@ -85,10 +87,10 @@ def _doubts(observed: Observations, sign: float) -> list[str]:
     close = [arm for arm in others if abs(best.mean - arm.mean) <= z * sqrt(own + _variance_of_mean(arm))]
     if not close:
         return []
-    rivals = f"{printable(close[0].name)} ({number(close[0].mean)})"
+    rivals = f"{arm_title(close[0].name)} ({number(close[0].mean)})"
     rivals += f" and {count_of(len(close) - 1, 'other arm')}" * (len(close) > 1)
     return [
-        f"The data is too thin to tell {printable(best.name)} ({number(best.mean)}) from {rivals}. "
+        f"The data is too thin to tell {arm_title(best.name)} ({number(best.mean)}) from {rivals}. "
         "The simulation takes the observed means as true, so real gains may be smaller."
     ]
 

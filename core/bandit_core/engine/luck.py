@@ -62,7 +62,8 @@ class Luck:
     def __init__(self, experiment: Experiment, arms: Arms, first_run: int, lanes: int, longest: int) -> None:
         scenario, self.arms = experiment.scenario, arms
         seeds: Any = random_bits(random_bits(np.array([experiment.seed], np.uint64), 1), np.arange(1, 5))  # type: ignore[arg-type]
-        self.keys: Any = random_bits(seeds[:, None], np.arange(first_run + 1, first_run + lanes + 1))  # type: ignore[arg-type]
+        keys: Any = random_bits(seeds[:, None], np.arange(first_run + 1, first_run + lanes + 1))  # type: ignore[arg-type]
+        self.keys = keys
         self._changes = {change.step - 1: change.means for change in scenario.change}
         self._change_times = [*sorted(self._changes), inf]
         self.current = np.empty((scenario.size, lanes))

@@ -22,7 +22,7 @@ from bandit_core.simulation import check_workers
 from bandit_core.text import brief, printable
 
 DEFAULT_PRESET = "testbed"
-AB_LINEUP = ("thompson", "uniform", "explore-then-commit")
+TEST_SHARES = (0.1, 0.25, 0.5)  # of all visitors. The verdict takes the best, so that the A/B test gets a fair hearing.
 MOST_DEFAULT_VISITORS = 100_000
 
 
@@ -57,18 +57,21 @@ def preset_named(source: str | None) -> str | None:
     return name if (name := canonical(source or DEFAULT_PRESET)) in PRESETS else None
 
 
-def ab_test(data: DataSource) -> Experiment:
+def ab_test(data: DataSource, steps: Any) -> Experiment:
     """The experiment for someone who brings only a table: a bandit against both ways of A/B testing."""
     assert data.observed
-    visitors = min(max(sum(arm.count for arm in data.observed.arms), 1000), MOST_DEFAULT_VISITORS)
-    runs = min(max(4 * 10**8 // (visitors * (len(data.observed.arms) + 5)), 100), 1000) // 50 * 50
+    scenario, rows = Scenario(data=data), sum(arm.count for arm in data.observed.arms)
+    visitors = Experiment(scenario=scenario, policy="uniform", runs=1).edit(steps=steps).steps
+    visitors = visitors if steps else min(max(rows, 1000), MOST_DEFAULT_VISITORS)
+    runs = min(max(4 * 10**8 // (visitors * (scenario.size + 5)), 100), 1000) // 50 * 50
+    sizes = sorted({max(1, round(share * visitors / scenario.size)) for share in TEST_SHARES})
     return Experiment(
         title=Path(data.file).name,
         description="Your arms, with their observed means taken as true. Results says what a bandit would gain.",
         runs=runs,
         steps=visitors,
-        scenario=Scenario(data=data),
-        policy=AB_LINEUP,
+        scenario=scenario,
+        policy=["thompson", "uniform", {"name": "explore-then-commit", "pulls": sizes}],
         view=View(running_average=True),
     )
 
@@ -81,7 +84,8 @@ def resolve(source: str | None, given: dict[str, Any]) -> Opened:
     if columns and "data" not in given:
         raise InputError(f"--{next(iter(columns))} names a column of a table. Give the table with --data FILE.")
     data = DataSource(file=given["data"], **columns) if "data" in given else None
-    opened = Opened(ab_test(data)) if data and not source else open_any(source or DEFAULT_PRESET)
+    steps = parse_values(given.get("steps", ""), "steps")
+    opened = Opened(ab_test(data, steps)) if data and not source else open_any(source or DEFAULT_PRESET)
     base = opened.experiment
     changes: dict[str, Any] = {
         key: parse_values(given[key], key) for key in ("runs", "steps", "seed", "score_from") if key in given
