@@ -4,6 +4,8 @@ import difflib
 from collections.abc import Iterable
 from typing import Any
 
+MOST_LISTED = 15
+
 
 class BanditError(Exception):
     """A failure with a short message that names the cause and the remedy."""
@@ -34,4 +36,5 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     choices = list(known)
     if nearest := difflib.get_close_matches(word.lower(), choices, n=1):
         return f"Did you mean '{nearest[0]}'?"
-    return f"Choose from: {', '.join(choices)}."
+    choices.sort(key=lambda choice: word.lower() not in choice)
+    return f"Choose from: {', '.join(choices[:MOST_LISTED])}{', …' if len(choices) > MOST_LISTED else '.'}"

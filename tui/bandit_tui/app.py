@@ -77,7 +77,7 @@ class BanditApp(App[None]):
         self.call_after_refresh(self._begin)  # the first frame does not wait for Numba
 
     def _begin(self) -> None:
-        self.set_interval(FRAME_SECONDS, self._tick)
+        self.set_interval(FRAME_SECONDS, self.tick)
         self._start_opened()
         if self._undecided:
             self.filing.ask_for_columns(*self._undecided)
@@ -89,7 +89,15 @@ class BanditApp(App[None]):
     def front(self) -> LabScreen:
         return next(screen for screen in self.screen_stack if isinstance(screen, LabScreen))
 
-    def _tick(self) -> None:
+    @property
+    def settled(self) -> bool:
+        """Whether all work is done and on screen, so that nothing will change until the user acts."""
+        working = any(not worker.is_finished for worker in self.workers) or bool(
+            self.lab.status.endswith(("…", "left"))
+        )
+        return not working and self.front.ready and (self.screen is not self.front or self.front.settled)
+
+    def tick(self) -> None:
         if getattr(self._driver, "behind", False) or not self.screen_stack or not self.is_running:
             return  # a dropped frame: the next one covers its time
         seconds, self._ticked = time.monotonic() - self._ticked, time.monotonic()

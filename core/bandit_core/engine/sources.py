@@ -68,7 +68,8 @@ class Copier:
         self._digest, self._options = digest, options
 
     def copy(self, function: Any) -> Function:
-        scope = dict(function.__globals__)
+        # Loading cached code imports the module that it names, and a plug-in file cannot be imported.
+        scope = function.__globals__ | {"__name__": __name__}
         for name, value in _globals_read(function).items():
             if isinstance(value, FunctionType) and not _is_stable(value):
                 scope[name] = self.inlined(value)

@@ -2,7 +2,7 @@
 
 An exact Beta or Gamma tail costs as much as forty pulls. So each arm keeps an anchor: a point near the quantile, with
 its exact tail and density. New rewards update both by recurrence, and a short series reaches the quantile from there,
-to about 1e-4 of the posterior's sd. The anchor moves only when the quantile has left it behind.
+to 3e-4 of the posterior's sd. The anchor moves only when the quantile has left it behind.
 
 Shapes (a, b) mean Beta(a, b), and (a, 0) means Gamma(a). `side` is 1 for the upper tail and -1 for the lower.
 """
@@ -15,7 +15,7 @@ from bandit_core.policies.state import Arm, Run
 from bandit_core.rewards import BOUNDED, GAUSSIAN, POISSON
 
 ANCHOR_STATE = ("anchor", "anchor_tail", "anchor_density", "anchor_a", "anchor_b")
-REACH = 0.15  # how far the series is trusted, in posterior sds
+REACH = 0.135  # how far the series is trusted, in posterior sds
 LONGEST_CATCH_UP = 40
 NEARLY_NORMAL = 1e6  # from this shape on, a skew-corrected normal quantile is as accurate as the series
 

@@ -16,11 +16,11 @@ class ExploreThenCommit(IndexPolicy):
     """
 
     name = "explore-then-commit"
-    title = "test, then ship"
+    title = "A/B test"
     score_name = "estimate"
     run_state = ("tested", "committed", "shipped")
 
-    pulls: int | None = parameter(None, "Test pulls of each arm. Empty: (T/K)^⅔.", ge=1, le=MAX_STEPS)
+    pulls: int | None = parameter(None, "Test pulls of each arm. Empty: (T/K)^⅔.", symbol="n", ge=1, le=MAX_STEPS)
 
     def test_size(self, run: Run) -> int:
         if self.pulls is None:

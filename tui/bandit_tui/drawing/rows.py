@@ -85,12 +85,12 @@ def flowed(items: Sequence[Row], width: int, gap: int = 2) -> list[Row]:
 
 
 def table(header: Sequence[str], body: Sequence[Sequence[Span]], width: int, left: int = 1) -> list[Row]:
-    """The first `left` columns align left, and the last of them gives way, down to 12 cells. Then columns drop off."""
+    """The first `left` columns align left. To fit, the last of those is cut short, or columns drop off the right."""
     lines = [[Span(title, "dim") for title in header], *body]
     widths = [max(cell_len(line[column].text) for line in lines) for column in range(len(header))]
-    while (excess := sum(widths) + 2 * (len(widths) - 1) - width) > max(0, widths[left - 1] - 12) and len(
-        widths
-    ) > left:
+    while (excess := sum(widths) + 2 * (len(widths) - 1) - width) > 0 and len(widths) > left:
+        if widths[left - 1] - excess >= (28 if len(widths) > left + 2 else 12):
+            break
         widths.pop()
     widths[left - 1] -= max(0, excess)
     rows = []

@@ -57,8 +57,12 @@ class LabScreen(Screen[None]):
     def on_screen_resume(self) -> None:
         self.update()
 
+    @property
+    def settled(self) -> bool:
+        return True
+
     def tick(self, seconds: float) -> None:
-        """Called ten times a second while this screen is in front and the terminal keeps up."""
+        """Called for each frame, while this screen is in front and the terminal keeps up."""
 
     def update(self) -> None:
         """Show the lab as it now is. Panes redraw only what has changed, so this is cheap to call."""

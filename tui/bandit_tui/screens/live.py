@@ -82,6 +82,13 @@ class LiveScreen(ChartScreen):
             lab.playhead.advance(seconds)
         self._follow()
 
+    @property
+    def settled(self) -> bool:
+        lab = self.lab
+        return self.query_one(SetupColumn).ready and (
+            bool(lab.error) or (lab.watcher.is_at(lab.spot) and not lab.playhead.playing)
+        )
+
     def _follow(self) -> None:
         if self.lab.compiled:
             self.lab.watcher.go_to(self.lab.spot)

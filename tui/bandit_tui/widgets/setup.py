@@ -37,7 +37,7 @@ class LineUp(Canvas, can_focus=True):
 class SetupColumn(Vertical):
     def __init__(self, lab: Lab) -> None:
         super().__init__(id="setup")
-        self._lab, self._built, self._ready = lab, False, False
+        self._lab, self._built, self.ready = lab, False, False
         self._shown: tuple[Experiment, int, object] = (lab.experiment, lab.policy, lab.opened)
 
     def compose(self) -> ComposeResult:
@@ -80,7 +80,7 @@ class SetupColumn(Vertical):
     async def _build(self) -> None:
         self._built = True
         await self.recompose()
-        self._ready = True
+        self.ready = True
         actions = [Span(" + Add ", "accent", "add_policy"), Span("  "), Span(" - Remove ", "accent", "remove_policy")]
         self.query_one("#line-up-actions", Canvas).show(lambda width: [actions])
         self.query_one("#source", Canvas).show(self._source_rows)
@@ -89,7 +89,7 @@ class SetupColumn(Vertical):
 
     def update(self) -> None:
         lab, (experiment, policy, opened) = self._lab, self._shown
-        if not self._ready or (experiment is lab.experiment and policy == lab.policy):
+        if not self.ready or (experiment is lab.experiment and policy == lab.policy):
             return
         self._shown = lab.experiment, lab.policy, lab.opened
         for form in self.query(Form):

@@ -1,0 +1,123 @@
+"""What holds for every policy on every scenario."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bandit_core import Experiment, InputError, Replay, load, run
+from bandit_core.policies.catalogue import BUILT_IN, policy_class
+
+CHANCES = st.sampled_from([0, 0.0005, 0.1, 0.5, 0.5, 1])
+MEANS = {
+    "gaussian": st.sampled_from([-1000, -1000, 0, 0.3, 1e12]),
+    "bernoulli": CHANCES,
+    "binomial": CHANCES,
+    "poisson": st.sampled_from([0, 0.01, 3, 50, 1e12]),
+    "exponential": st.sampled_from([1e-6, 1, 1, 40, 1e12]),
+}
+
+
+@st.composite
+def scenarios(draw, rewards):
+    arms = draw(st.sampled_from([1, 2, 3, 12]))
+
+    def each(values):
+        return st.lists(values, min_size=arms, max_size=arms)
+
+    options = {
+        "goal": st.just("minimize"),
+        "drift": st.sampled_from([0.001, 3]),
+        "delay": st.sampled_from([1, 7, 500]),
+        "batch": st.sampled_from([2, 25]),
+        "change": st.builds(
+            lambda step, means: [{"step": step, "means": means}], st.integers(1, 70), each(MEANS[rewards])
+        ),
+    } | {
+        "gaussian": {"sd": st.just(0) | each(st.sampled_from([0, 0.1, 30]))},
+        "bernoulli": {"payouts": each(st.sampled_from([0.1, 3, 50]))},
+        "binomial": {"trials": st.sampled_from([1, 7, 5000])},
+    }.get(rewards, {})
+    arms_key = draw(st.just({"arms": arms}) | st.fixed_dictionaries({"means": each(MEANS[rewards])}))
+    return {"rewards": rewards, **arms_key, **draw(st.fixed_dictionaries({}, optional=options))}
+
+
+def suited(rewards):
+    return [name for name in BUILT_IN if rewards in ("bernoulli", "binomial") or not policy_class(name).bounded_only]
+
+
+@pytest.mark.parametrize("rewards", MEANS)
+@settings(max_examples=25)
+@given(data=st.data())
+def test_figures_are_finite_and_do_not_depend_on_slicing_or_workers(rewards, data):
+    runs, steps = data.draw(st.sampled_from([1, 3, 37])), data.draw(st.sampled_from([1, 2, 60, 200]))
+    experiment = Experiment(scenario=data.draw(scenarios(rewards)), policy=suited(rewards), runs=runs, steps=steps)
+    results, watched = run(experiment, workers=1), data.draw(st.integers(0, runs - 1))
+    assert np.isfinite(results.totals).all() and np.isfinite(results.curves.moments).all()
+    assert results.pulls.sum(axis=1) == pytest.approx(steps)
+    assert np.array_equal(results.totals, run(experiment, workers=2).totals)
+    stops = data.draw(st.lists(st.integers(0, steps), max_size=3))
+    for place in range(len(experiment.lineup)):
+        replay = Replay(experiment, place, watched)
+        for stop in stops:
+            replay.at(stop, history=2)
+        end = replay.at(steps, history=2)
+        assert end.recent[-1].regret == results.per_run("regret", place)[watched]
+        assert end.reason and end.update and "nan" not in end.reason + end.update
+        assert (np.diff([0, *(pull.regret for pull in replay.pulls())]) >= 0).all()
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_uncompiled_policies_give_the_same_results(name):
+    experiment = Experiment(scenario={"means": [0.2, 0.5, 0.6], "delay": 1, "batch": 2}, policy=name, runs=2, steps=40)
+    assert np.array_equal(run(experiment, debug=True).totals, run(experiment).totals)
+
+
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if name != "uniform"])
+def test_every_policy_learns_by_name_alone(name):
+    results = run(Experiment(scenario={"means": [0.2, 0.8, 0.4]}, policy=[name, "uniform"], runs=40, steps=2000))
+    assert results.estimate("regret", 0).mean < 0.6 * results.estimate("regret", 1).mean
+
+
+@pytest.mark.parametrize("name", ["exp3", "tsallis-inf"])
+def test_an_unsuitable_pairing_is_refused_with_an_alternative(name):
+    with pytest.raises(InputError, match=rf"{name} needs bounded rewards.*Use thompson"):
+        load("testbed").edit(policy=name)
+
+
+@pytest.mark.parametrize("rewards", MEANS)
+def test_policies_meet_the_same_luck(rewards):
+    experiment = Experiment(
+        scenario={"rewards": rewards, "arms": 3, "drift": 0.02}, policy=["uniform", "ucb1"], steps=200
+    )
+    replays = [Replay(experiment, place, run=5) for place in range(2)]
+    shared = [(a, b) for a, b in zip(*(replay.pulls() for replay in replays), strict=True) if a.arm == b.arm]
+    assert len(shared) > 30 and all(a.reward == b.reward for a, b in shared)
+    assert np.array_equal(replays[0].at(150).truth, replays[1].at(150).truth)
+
+
+def test_a_result_depends_on_the_seed_and_not_on_the_company_or_the_label():
+    alone = load("drift-constant").edit(runs=50, steps=300, policy="thompson")
+    crowded = alone.edit(policy=["gradient", "thompson label=other", "softmax"], runs=90)
+    assert np.array_equal(run(alone).per_run("reward"), run(crowded).per_run("reward", "other")[:50])
+    assert not set(run(alone).per_run("reward")) & set(run(alone.edit(seed=1)).per_run("reward"))
+
+
+def test_the_charts_average_the_runs_that_can_be_watched():
+    experiment = load("testbed").edit(runs=5, steps=50)
+    rewards = [[pull.reward for pull in Replay(experiment, 2, index).pulls()] for index in range(5)]
+    results = run(experiment)
+    assert results.curve("reward", 2) == pytest.approx(np.mean(rewards, axis=0))
+    assert results.curves.error("reward", 2) == pytest.approx(np.std(rewards, axis=0, ddof=1) / np.sqrt(5))
+
+
+def test_long_runs_get_bins_and_exact_totals():
+    experiment = Experiment(scenario={"arms": 3}, policy="ucb", runs=1, steps=54_321, score_from=1234)
+    results, pulls = run(experiment), list(Replay(experiment).pulls())
+    rewards, optimal = np.array([[pull.reward, pull.optimal] for pull in pulls]).T
+    assert len(results.steps) < 2000 and list(results.steps[:20]) == list(range(1, 21))
+    assert results.curve("running_reward") == pytest.approx(np.cumsum(rewards)[results.steps - 1] / results.steps)
+    assert results.curve("reward")[-1] == pytest.approx(rewards[results.steps[-2] :].mean())
+    assert results.estimate("reward").mean == pytest.approx(rewards[1233:].mean())
+    assert results.estimate("final_optimal").mean == pytest.approx(optimal[-5433:].mean())
+    assert len(run(experiment.edit(steps=10_000)).steps) == 10_000

@@ -1,0 +1,171 @@
+from pathlib import Path
+
+import numpy as np
+
+from bandit_core import Replay, load, run
+from bandit_core.files.documents import Opened
+from bandit_tui import lab
+from bandit_tui.app import BanditApp
+from bandit_tui.cli.request import Setup
+from driving import at_both_sizes, make_app, screen_text, settle, synchronous, using
+from test_plugins import PLUGIN
+
+
+@at_both_sizes
+@synchronous
+async def test_the_playhead_follows_the_keys(size):
+    async with using(make_app(runs=50), size) as user:
+        await user.press(".", ".", ".", ",")
+        assert user.step == 2 and user.sees("2 / 1,000", user.lab.watcher.moment.update[:20])
+        await user.press("g")
+        await user.enter("2000")
+        assert user.sees("not a whole number")
+        await user.enter("800")
+        assert user.step == 800
+        await user.press("+", "+", "-")
+        assert user.sees("100/s")
+        await user.press("f")
+        assert user.step == 1000 and user.sees("done")
+        await user.press(*"+" * 9, "r")
+        assert user.step == 1000 and user.sees("flat out")
+
+
+@synchronous
+async def test_it_starts_playing_and_space_pauses():
+    async with make_app(paused=False, runs=50, steps=10_000).run_test() as pilot:
+        while not (moment := pilot.app.lab.watcher.moment) or moment.step < 3:
+            await pilot.pause(0.05)
+        await pilot.press("space")
+        await settle(pilot)
+        assert 3 <= pilot.app.lab.watcher.moment.step == pilot.app.lab.playhead.step < 10_000
+
+
+@synchronous
+async def test_any_policy_and_run_can_be_watched():
+    async with using(make_app(runs=50)) as user:
+        await user.press("f", "[", ">", ">", "<", "#")
+        assert user.lab.run == 1
+        await user.enter("17")
+        assert user.sees("Arms: ε-greedy 0.01, run 17")
+        assert user.lab.watcher.moment.recent[-1].regret == user.lab.results.per_run("regret", 1)[16]
+        await user.press("n")
+        assert (user.lab.experiment.seed, user.step) == (1, 1000)
+
+
+@at_both_sizes
+@synchronous
+async def test_a_valid_edit_reruns_and_keeps_the_playhead(size):
+    async with using(make_app(runs=50), size) as user:
+        await user.press(".", ".")
+        await user.edit("epsilon", "0.3")
+        await user.edit("rewards", "bernoulli")
+        await user.edit("change", "500: " + ", ".join(["0.5"] * 10))
+        assert user.step == 2 and user.sees("ε-greedy 0.3", "┊")
+        expected = load("testbed").edit(
+            runs=50, scenario=user.lab.experiment.scenario, policy="epsilon-greedy epsilon=0.3"
+        )
+        assert np.array_equal(user.lab.results.per_run("regret", 2), run(expected).per_run("regret"))
+        assert user.lab.experiment.scenario.rewards == "bernoulli" and not user.app.screen.query(".key-sd")
+
+
+@at_both_sizes
+@synchronous
+async def test_an_invalid_edit_is_flagged_and_kept_until_it_fits(size):
+    async with using(make_app("casino", runs=20), size) as user:
+        results = user.lab.results
+        await user.edit("means", "0.1, 0.2")
+        assert user.sees("names has 5 values", "0.1, 0.2") and user.lab.results is results
+        await user.edit("names", "[/x], 界")
+        await user.edit("payouts", "")
+        assert user.lab.experiment.scenario.names == ("[/x]", "界") and not user.app.screen.query(".flagged")
+        await user.edit("runs", "many")
+        assert user.sees("runs is 'many'")
+
+
+@synchronous
+async def test_policies_are_added_changed_and_removed():
+    async with using(make_app(runs=20)) as user:
+        await user.click("+ Add")
+        await user.enter("ucb")
+        await user.edit("c", "1, 2, 3")
+        await user.press("d")
+        assert user.lab.experiment.labels[3:] == ["UCB c=2", "UCB c=3"]
+        await user.click("● greedy")
+        await user.edit("name", "exp3")
+        assert user.sees("needs bounded")
+        await user.edit("name", "thompson")
+        await user.edit("label", "[b]mine")
+        assert user.sees("Arms: [b]mine")
+        await user.press(*"ddddd")
+        assert len(user.lab.experiment.labels) == 1 and user.sees("needs at least one")
+
+
+@at_both_sizes
+@synchronous
+async def test_charts_can_be_read(size):
+    async with using(make_app(runs=50), size) as user:
+        await user.press("f", "c", "left")
+        step = int(user.app.focused.cursor)
+        assert user.sees(f"step {step}", f"greedy {user.lab.results.curve('reward', 0)[step - 1]:.4g}")
+        await user.press("z")
+        assert "Pulls" not in screen_text(user.app) and user.sees("best possible")
+        await user.press("escape", "escape", "a", "l", "h")
+        assert user.sees("Running average reward", " 10 ", "(ε-greedy 0.1)") and "▲" not in screen_text(user.app)[-900:]
+        await user.click("(ε-greedy 0.1)")
+        assert not user.lab.hidden
+
+
+@synchronous
+async def test_many_arms_scroll():
+    async with using(make_app(runs=2, scenario={"arms": 5000})) as user:
+        await user.click("q*(a)")
+        await user.press("end")
+        assert user.sees(" 5000", "q*(a)")
+
+
+@synchronous
+async def test_presets_are_searched_and_the_palette_has_the_actions():
+    async with using(make_app(runs=20)) as user:
+        await user.press("p")
+        await user.enter("slot machines")
+        assert user.sees("Casino", "Horseshoe")
+        await user.press("ctrl+p", *"finish at")
+        while "Key: f" not in screen_text(user.app):
+            await user.pilot.pause(0.05)
+        await user.press("enter")
+        assert user.step == 2000
+
+
+@synchronous
+async def test_help_starts_with_the_focused_pane():
+    async with using(make_app(runs=20)) as user:
+        await user.click("No pull yet")
+        await user.press("?")
+        text = screen_text(user.app)
+        assert text.index("latest pulls") < text.index("One step back")
+
+
+@synchronous
+async def test_an_error_in_the_worker_is_shown_and_the_app_lives_on(monkeypatch):
+    async with using(make_app(runs=20)) as user:
+        with monkeypatch.context() as patch:
+            patch.setattr(lab, "run", lambda *arguments, **options: 1 / 0)
+            await user.press("n")
+            assert user.sees("ZeroDivisionError")
+        await user.press("n", ".")
+        assert user.sees("Arms: ε-greedy") and user.lab.results.complete
+
+
+@synchronous
+async def test_a_plug_in_gets_a_form_and_is_read_again_on_restart():
+    Path("mine.py").write_text(PLUGIN)
+    setup = Setup.of({"plugin": [Path("mine.py")]})
+    experiment = load("testbed").edit(runs=20, steps=50, policy=["mine", "ucb c=3"], view={})
+    async with using(BanditApp(Opened(experiment), None, setup, paused=True)) as user:
+        assert user.app.screen.query_one(".key-c").text == "1"
+        for bonus, words in (("(", "SyntaxError"), ("3", "Arms: mine")):
+            Path("mine.py").write_text(PLUGIN.replace("BONUS = 2", f"BONUS = {bonus}"))
+            await user.press("r")
+            assert user.sees(words)
+        await user.press("f")
+        assert user.lab.watcher.moment.recent == Replay(experiment, 1).at(50).recent

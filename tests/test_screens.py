@@ -1,0 +1,140 @@
+"""Results, Sweep and Play, and keeping work."""
+
+import shlex
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from bandit_core import load, load_results
+from driving import User, at_both_sizes, make_app, screen_text, synchronous, using
+
+
+@at_both_sizes
+@synchronous
+async def test_one_key_opens_the_worst_run(size):
+    async with using(make_app(runs=100), size) as user:
+        await user.press("2", "up")
+        assert user.sees("ε-greedy 0.1 beats", "Pulls per arm: greedy")
+        await user.press("w")
+        assert user.app.current_mode == "live"
+        assert user.lab.watcher.moment.recent[-1].regret == user.lab.results.per_run("regret", "greedy").max()
+
+
+@synchronous
+async def test_results_fill_in_and_can_be_cancelled():
+    async with make_app(runs=5_000_000).run_test(size=(120, 40)) as pilot:
+        await pilot.press("2")
+        while not pilot.app.lab.results or "left" not in screen_text(pilot.app):
+            await pilot.pause(0.05)
+        await User(pilot).press("x")
+        assert User(pilot).sees("Cancelled", "of 5,000,000 runs", "beats")
+        assert not pilot.app.lab.results.complete
+
+
+@at_both_sizes
+@synchronous
+async def test_a_sweep_finds_and_adopts_the_best_setting(size):
+    async with using(make_app(runs=300), size) as user:
+        before = user.lab.experiment
+        await user.press("3")
+        await user.edit("values", "0..2:3")
+        assert user.sees("epsilon is 2")
+        await user.edit("values", "0, 1/16, 0.5")
+        assert user.sees("★ 1/16") and user.lab.experiment is before
+        await user.press("a")
+        assert user.lab.experiment.labels == ["ε-greedy 1/16"]
+
+
+@at_both_sizes
+@synchronous
+async def test_a_sweep_of_the_scenario_matches_its_command(size, cli):
+    async with using(make_app(runs=40, policy="thompson"), size) as user:
+        await user.press("3")
+        await user.edit("vary", "delay")
+        await user.edit("measure", "reward")
+        shown = user.app.front.subject()[1].records()
+        await user.press("y")
+        command = user.app.clipboard
+    assert [row["value"] for row in shown] == [0, 10, 30, 100, 300]
+    assert cli(*shlex.split(command)[1:], "--json").json["sweep"] == shown
+
+
+@at_both_sizes
+@synchronous
+async def test_a_game_hides_the_truth_until_the_end(size):
+    async with using(make_app("ci-runners", runs=20), size) as user:
+        await user.press("4", "#")
+        await user.enter("7")
+        await user.press("a", "s", "down", "space")
+        await user.click("arm f")
+        assert user.sees("pull 5 of 7", "has not reported yet")
+        assert not any(secret in screen_text(user.app) for secret in ("Spot cloud", "True mean", "★"))
+        await user.press("a", "a", "a", "a")
+        game = user.app.front.job.found
+        assert user.sees("game over", "Spot cloud", "★ 265", "You lost", "Thompson")
+        assert game.pulls[-1].regret == sum(game.moment.pulls * (game.moment.truth - 265))
+        same = [
+            (mine, its)
+            for pulls in game.rivals.values()
+            for mine, its in zip(game.pulls, pulls, strict=True)
+            if mine.arm == its.arm
+        ]
+        assert same and all(mine.reward == its.reward for mine, its in same)
+        await user.press("r")
+        assert user.sees("pull 1 of 7")
+
+
+@at_both_sizes
+@synchronous
+async def test_exports_are_written_and_open_again(size):
+    async with using(make_app(runs=20, steps=30), size) as user:
+        await user.press("2", "e", "enter", "e", "down", "enter", "e", "down", "down", "enter", "e", "up", "enter")
+        assert Path("testbed.pdf").read_bytes().startswith(b"%PDF")
+        assert (len(pd.read_csv("testbed.csv")), len(pd.read_csv("testbed-pulls.csv"))) == (90, 30)
+        summary = user.lab.results.summary()
+        await user.press("1", "n", "o")
+        await user.enter("testbed.json")
+        assert user.lab.results.summary() == summary == load_results("testbed.json").summary()
+        assert user.lab.results.seconds == load_results("testbed.json").seconds
+
+
+@synchronous
+async def test_saving_asks_before_it_overwrites():
+    Path("mine.toml").write_text("precious")
+    async with using(make_app(runs=20)) as user:
+        await user.press("n", "ctrl+s")
+        await user.enter("absent/mine.toml")
+        assert user.sees("does not exist")
+        await user.enter("mine.toml")
+        await user.press("n")
+        assert Path("mine.toml").read_text() == "precious"
+        await user.press("enter", "y")
+        assert load("mine.toml").seed == 1 and user.app.parting_notes() == []
+
+
+@pytest.mark.parametrize("leave", [["q"], ["p", "enter"]])
+@synchronous
+async def test_leaving_keeps_an_edited_experiment(leave):
+    async with using(make_app(runs=20)) as user:
+        await user.edit("delay", "7")
+        await user.pilot.press(*leave)
+    (note,) = user.app.parting_notes()
+    assert load(shlex.split(note)[-1]).scenario.delay == 7
+
+
+@at_both_sizes
+@synchronous
+async def test_a_table_is_picked_and_its_columns_chosen(size):
+    Path("tables").mkdir()
+    Path("tables/t.csv").write_text("version,day_1,day_7\n" + "a,1,0\nb,1,1\na,0,0\nb,1,0\n" * 20)
+    Path("bad.csv").write_text("ad,views,clicks\nA,1,5\n")
+    async with using(make_app(runs=20), size) as user:
+        await user.press("o", "enter")
+        assert user.sees("bad.csv") and user.lab.preset == "testbed"
+        await user.press("o", "down", "enter", "enter")
+        user.app.screen.query_one(".key-reward").editor.value = "day_7"
+        await user.click("Read the table")
+        assert user.sees("Read 80 rows", "0.5000")
+        await user.press("escape", "2")
+        assert user.sees("more conversions")

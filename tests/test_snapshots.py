@@ -1,0 +1,29 @@
+import pytest
+
+from driving import User, at_both_sizes, make_app, settle
+
+SCENES = {
+    "live": ("testbed", 412, []),
+    "live-bounds": ("switching", 2300, ["b", "c"]),
+    "live-ridges": ("portfolio", 300, ["v", "t"]),
+    "set-up": ("ci-runners", 40, ["s", "]"]),
+    "results": ("ucb-family", 0, ["2"]),
+    "sweep": ("parameter-study", 0, []),
+    "play": ("casino", 0, ["4", *"asdga"]),
+    "play-over": ("casino", 0, ["4", "#", "8", "enter", *"asdfgggg"]),
+    "presets": ("testbed", 0, ["p", "down"]),
+    "help": ("testbed", 0, ["?"]),
+}
+
+
+@at_both_sizes
+@pytest.mark.parametrize("scene", SCENES)
+def test_the_app_looks_as_it_did(snap_compare, scene, size):
+    preset, step, keys = SCENES[scene]
+
+    async def play(pilot):
+        pilot.app.lab.playhead.go_to(step)
+        await settle(pilot)
+        await User(pilot).press(*keys)
+
+    assert snap_compare(make_app(preset, runs=96), terminal_size=size, run_before=play)

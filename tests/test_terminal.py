@@ -1,0 +1,189 @@
+import getpass
+import json
+import os
+import re
+import shlex
+import shutil
+import signal
+import socket
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+
+from terminals import PROGRAM, Terminal, environment, is_gone, wait_until
+
+ENDLESS = ("--runs", "1e7")
+QUICK = ("run", "--policy", "uniform", "--runs", "9", "--steps", "9", "--json")
+
+
+@pytest.mark.parametrize("phase", ["Compiling the", "explore arm"])
+@pytest.mark.parametrize(("way", "status"), [("q", 0), ("\x03", 0), (signal.SIGTERM, 143), (signal.SIGHUP, 129)])
+def test_it_ends_at_any_time_and_restores_the_terminal(phase, way, status):
+    cache = {"BANDIT_TUI_CACHE": "empty"} if "Compiling" in phase else {}
+    with Terminal(PROGRAM, *ENDLESS, **cache) as terminal:
+        terminal.wait_for(phase)
+        terminal.child.send(way) if isinstance(way, str) else terminal.child.kill(way)
+        assert terminal.finish() == status
+
+
+@pytest.mark.parametrize(
+    ("variables", "colours", "ascii_only"),
+    [
+        ({}, rb"\[[\d;]*38;5;", False),
+        ({"TERM": "xterm"}, rb"\[9[1-6];", False),
+        ({"NO_COLOR": "1"}, None, False),
+        ({"TERM": "linux"}, rb"\[9[1-6];", True),
+        ({"PYTHONIOENCODING": "latin-1"}, rb"\[[\d;]*38;5;", True),
+    ],
+)
+def test_poor_terminals_are_readable(variables, colours, ascii_only):
+    with Terminal(PROGRAM, "--runs", "50", **variables) as terminal:
+        terminal.wait_for("Arms: ")
+        os.write(terminal.child.child_fd, b"\xe9")  # é in Latin-1
+        terminal.wait_for("explore arm")
+        terminal.child.send("f")
+        terminal.wait_for("done 1,000")
+        terminal.child.send("2")
+        terminal.wait_for("Found best")
+        assert all(f"{marker} " in terminal.text for marker in ("o#^" if ascii_only else "●■▲"))
+        assert terminal.output.isascii() == ascii_only and b"\\u" not in terminal.output
+        assert re.search(colours, terminal.output) if colours else not re.search(rb"[34]8;[25];", terminal.output)
+        terminal.child.send("q")
+        assert terminal.finish() == 0
+
+
+def test_frames_are_dropped_while_the_terminal_is_behind():
+    with Terminal(PROGRAM, "--runs", "50", "--steps", "100000") as terminal:
+        terminal.wait_for("explore arm")
+        terminal.answering = False
+        wait_until(lambda: (terminal.read(), len(terminal.held_back) >= 3)[1])
+        for _ in range(40):
+            terminal.read()
+        assert len(terminal.held_back) <= 6
+        terminal.answering, frozen = True, terminal.text
+        terminal.child.send("".join(terminal.held_back))
+        wait_until(lambda: (terminal.read(), terminal.text != frozen)[1])
+
+
+def test_an_interrupted_run_exits_with_130_and_leaves_no_file():
+    with Terminal(PROGRAM, "run", *ENDLESS, "--out", "r.json") as terminal:
+        terminal.wait_for("% done")
+        terminal.child.sendintr()
+        assert terminal.finish() == 130 and not list(Path().iterdir())
+
+
+def test_a_closed_pipe_is_quiet():
+    with subprocess.Popen([PROGRAM, "run", "--runs", "9"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def start_quick_run(**variables):
+    variables = environment(NUMBA_DEBUG_CACHE="1", **variables)
+    return subprocess.Popen(
+        [PROGRAM, *QUICK], env=variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+
+
+def outcome(process):
+    """The results, and whether anything was compiled into the cache."""
+    text = process.communicate()[0]
+    return json.loads(re.sub(r"(?m)^\[cache\].*", "", text))["policies"], "data saved" in text
+
+
+def test_the_cache_survives_crowds_and_damage_and_can_be_done_without(cli):
+    expected = cli(*QUICK).json["policies"]
+    crowd = [start_quick_run(BANDIT_TUI_CACHE="cache") for _ in range(2)]
+    assert [outcome(process)[0] for process in crowd] == [expected] * 2
+    outcome(start_quick_run(BANDIT_TUI_CACHE="cache"))  # copies that raced may have left work to redo
+    assert outcome(start_quick_run(BANDIT_TUI_CACHE="cache")) == (expected, False)
+    for path in Path("cache").rglob("*.nbc"):
+        data = path.read_bytes()
+        path.write_bytes(data[:2000] + bytes(500) + data[2500:])
+    # Nothing can be made below a file, not even by root.
+    homeless = start_quick_run(BANDIT_TUI_CACHE="", HOME="/dev/null", XDG_CACHE_HOME="/dev/null")
+    assert outcome(start_quick_run(BANDIT_TUI_CACHE="cache")) == (expected, True)
+    assert outcome(homeless) == (expected, False)
+
+
+def test_edits_outlive_a_home_that_cannot_be_written():
+    with Terminal(PROGRAM, "--runs", "50", XDG_STATE_HOME="/dev/null") as terminal:
+        terminal.wait_for("Arms: ")
+        terminal.child.send("nq")
+        assert terminal.finish() == 0 and b"bandit-tui app testbed --runs 50 --seed 1" in terminal.output
+
+
+@pytest.fixture
+def ssh(tmp_path):
+    """The start of a command that logs in to a throwaway sshd on the loopback address."""
+    if not (sshd := shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")):
+        pytest.skip("sshd is not installed")
+    if os.geteuid() == 0:
+        Path("/run/sshd").mkdir(exist_ok=True)
+    for name in ("host", "user"):
+        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", name], check=True)
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    settings = [
+        f"ListenAddress=127.0.0.1:{port}",
+        f"HostKey={tmp_path}/host",
+        f"AuthorizedKeysFile={tmp_path}/user.pub",
+    ]
+    settings += ["UsePAM=no", "StrictModes=no", "PidFile=none", "PasswordAuthentication=no"]
+    with subprocess.Popen(
+        [sshd, "-De", "-f", "/dev/null", *(f"-o{each}" for each in settings)], stderr=subprocess.PIPE
+    ) as server:
+        try:
+            assert b"listening" in server.stderr.readline()
+            options = [
+                "StrictHostKeyChecking=no",
+                "UserKnownHostsFile=/dev/null",
+                "LogLevel=ERROR",
+                "IdentitiesOnly=yes",
+            ]
+            client = ["ssh", "-F", "/dev/null", "-i", "user", "-p", str(port), *(f"-o{each}" for each in options)]
+            yield [*client, f"{getpass.getuser()}@127.0.0.1"]
+        finally:
+            server.terminate()
+
+
+def remote_command():
+    variables = [f"{key}={os.environ[key]}" for key in ("BANDIT_TUI_CACHE", "XDG_STATE_HOME")]
+    return f"echo $$ > {shlex.quote(str(Path('pid').resolve()))}; exec {shlex.join(['env', *variables, PROGRAM, *ENDLESS])}"
+
+
+def plays_resizes_and_dies_with_its_terminal(terminal, hang_up):
+    terminal.wait_for("explore arm")
+    program = psutil.Process(int(Path("pid").read_text()))
+    terminal.child.send("n")
+    terminal.wait_for("seed       1")
+    terminal.resize(10, 4)
+    terminal.wait_for("/ 1,")
+    terminal.resize(120, 40)
+    terminal.wait_for("Scenario")
+    terminal.wait_for("Optimal action")
+    hang_up()
+    wait_until(lambda: is_gone(program))
+    assert "seed = 1" in next(Path("state").rglob("*.toml")).read_text()
+
+
+def test_over_ssh(ssh):
+    done = subprocess.run([*ssh, PROGRAM], capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    assert done.returncode == 2 and "ssh -t" in done.stderr
+    with Terminal(*ssh, "-t", remote_command()) as terminal:
+        plays_resizes_and_dies_with_its_terminal(terminal, lambda: terminal.child.kill(signal.SIGKILL))
+
+
+@pytest.mark.skipif(not shutil.which("tmux"), reason="tmux is not installed")
+def test_in_tmux():
+    tmux = ["tmux", "-u", "-f", "/dev/null", "-S", "socket"]
+    try:
+        with Terminal(*tmux, "new-session", remote_command(), TERM="vt220") as terminal:
+            plays_resizes_and_dies_with_its_terminal(
+                terminal, lambda: subprocess.run([*tmux, "kill-session"], check=True)
+            )
+    finally:
+        subprocess.run([*tmux, "kill-server"], capture_output=True)
