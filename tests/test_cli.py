@@ -134,9 +134,12 @@ def test_the_reproducing_command_reproduces(cli):
 @pytest.mark.parametrize(
     ("table", "words"),
     [
-        ("ad,views,clicks\nA,9000,90\nB,9000,300\n", ["more conversions than an even split", "names the right winner"]),
+        (
+            "ad,views,clicks\nA,9000,90\nB,9000,300\n",
+            ["more conversions (+", "than an even split", "names the right winner"],
+        ),
         ("ad,views,clicks\nA,100,3\nB,100,4\nC,,\nC,50,0\n", ["too thin to tell B", "Skipped 1 row"]),
-        ("plan,revenue\n" + "A,0\nA,12.5\nB,30\nB,0\n" * 50, ["more in total than an even split", "15.00"]),
+        ("plan,revenue\n" + "A,0\nA,12.5\nB,30\nB,0\n" * 50, ["more in total (+", "15.00"]),
     ],
 )
 def test_a_table_gets_its_verdict(cli, table, words):

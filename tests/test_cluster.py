@@ -6,13 +6,14 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from distributed import Client
 
 from bandit_core import load, run
 from test_plugins import PLUGIN
 
-LOCAL = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")
+LOCAL = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0")
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +31,8 @@ def cluster(tmp_path_factory):
                 start("worker", client.scheduler.address, "--nthreads", "1", "--no-nanny")
             client.wait_for_workers(2, timeout=60)
             address = client.scheduler.address
+        sockets = [each for process in processes for each in psutil.Process(process.pid).net_connections()]
+        assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
         yield address, processes[1:]
     finally:
         for process in processes:

@@ -27,6 +27,8 @@ async def test_the_playhead_follows_the_keys(size):
         await user.press("f")
         assert user.step == 1000 and user.sees("done")
         await user.press(*"+" * 9, "r")
+        assert user.step == 0
+        await user.press("space")
         assert user.step == 1000 and user.sees("flat out")
 
 
@@ -88,7 +90,7 @@ async def test_policies_are_added_changed_and_removed():
         await user.click("+ Add")
         await user.enter("ucb")
         await user.edit("c", "1, 2, 3")
-        await user.press("d")
+        await user.press("delete")
         assert user.lab.experiment.labels[3:] == ["UCB c=2", "UCB c=3"]
         await user.click("● greedy")
         await user.edit("name", "exp3")
@@ -96,7 +98,7 @@ async def test_policies_are_added_changed_and_removed():
         await user.edit("name", "thompson")
         await user.edit("label", "[b]mine")
         assert user.sees("Arms: [b]mine")
-        await user.press(*"ddddd")
+        await user.press(*["delete"] * 5)
         assert len(user.lab.experiment.labels) == 1 and user.sees("needs at least one")
 
 

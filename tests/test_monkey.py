@@ -1,8 +1,12 @@
 """Random keys, clicks and resizes on every screen. Set MONKEY_ACTIONS and MONKEY_SEED for a longer or another walk."""
 
+import asyncio
 import os
 import random
 from collections import Counter
+
+from textual.events import Key, MouseDown, MouseUp
+from textual.keys import _character_to_key
 
 from driving import make_app, synchronous
 
@@ -47,17 +51,25 @@ TEXTS = [
 SIZES = [(120, 40), (120, 40), (80, 24), (80, 24), (10, 4), (33, 9), (200, 12), (40, 60), (1, 1)]
 
 
+def press(app, key):
+    """Without waiting for the app to fall idle, as Pilot does: hurried keys are where races show."""
+    app.post_message(Key(_character_to_key(key), key) if len(key) == 1 else Key(key, " " if key == "space" else None))
+
+
 async def act(pilot, chance):
     app, kind = pilot.app, chance.random()
     if kind < 0.02:
         await pilot.resize_terminal(*chance.choice(SIZES))
     elif kind < 0.2:
-        await pilot.click(offset=(chance.randrange(app.size.width), chance.randrange(app.size.height)))
+        x, y = chance.randrange(app.size.width), chance.randrange(app.size.height)
+        for event in (MouseDown, MouseUp):
+            app.post_message(event(None, x, y, 0, 0, 1, False, False, False))
     elif kind < 0.4 and hasattr(app.focused, "placeholder"):
         app.focused.value = chance.choice(TEXTS)
-        await pilot.press("enter")
+        press(app, "enter")
     else:
-        await pilot.press(chance.choice(KEYS))
+        press(app, chance.choice(KEYS))
+    await (pilot.pause(0) if chance.random() < 0.15 else asyncio.sleep(0.002))
 
 
 @synchronous
@@ -68,7 +80,7 @@ async def test_no_sequence_of_actions_ends_the_app(monkeypatch):
     monkeypatch.setattr(app, "open", lambda opened, preset, real=app.open: real(shorten(opened), preset))
     monkeypatch.setattr(app, "exit", lambda *arguments, **options: None)  # the footer and the palette offer Quit
     async with app.run_test(size=SIZES[0], notifications=True) as pilot:
-        for _ in range(int(os.environ.get("MONKEY_ACTIONS", 300))):
+        for _ in range(int(os.environ.get("MONKEY_ACTIONS", 500))):
             await act(pilot, chance)
             visited[type(app.screen).__name__] += 1
             assert app.is_running and not app.lab.error

@@ -64,6 +64,12 @@ def test_an_edit_takes_effect_on_the_next_run():
         ('"mine"', '"ucb1"', ["built-in"]),
         ('name = "mine"', "pass", ["defines no policy"]),
         ("def index", "def indx", ["define index"]),
+        ("index(self, arm, run)", "index(self, arm)", ["line 14", "must take (self, arm, run)"]),
+        (FORMULA, "return 0.0\n    def lern(self, arm, run, reward): pass", ["line 16", "'learn'"]),
+        (FORMULA, "return c", ["line 15", "'c'"]),
+        (FORMULA, "arm.mean", ["line 14", "return a number"]),
+        (FORMULA, "return random()\nfrom random import random", ["line 15", "ignore the seed"]),
+        (FORMULA, "return np.random.rand()\nimport numpy as np", ["line 15", "ignore the seed"]),
         (FORMULA, "return arm.maen", ["line 15", "maen"]),
         (FORMULA, "return open('x')", ["line 15", "Numba cannot compile"]),
         (FORMULA, "return (arm.n - 1) / (arm.n - 1)", ["line 14", "NaN"]),
@@ -89,6 +95,12 @@ def test_an_edit_takes_effect_on_the_next_run():
 def test_a_mistake_is_named_with_its_line(cli, old, new, words):
     Path("mine.py").write_text(PLUGIN.replace(old, new))
     cli("run", *QUICK, "--plugin", "mine.py", "--policy", "mine").assert_refused("mine.py", *words)
+
+
+def test_a_plug_in_works_again_from_the_cache():
+    Path("mine.py").write_text(PLUGIN)
+    for _ in range(2):
+        assert "mine has a regret" in bandit_tui("run", "--runs", "9", "--plugin", "mine.py", "--policy", "mine").stdout
 
 
 def test_debug_stops_at_a_breakpoint():

@@ -41,7 +41,7 @@ async def test_a_sweep_finds_and_adopts_the_best_setting(size):
         await user.edit("values", "0..2:3")
         assert user.sees("epsilon is 2")
         await user.edit("values", "0, 1/16, 0.5")
-        assert user.sees("★ 1/16") and user.lab.experiment is before
+        assert user.sees("1/16", "★ best", "+") and user.lab.experiment is before
         await user.press("a")
         assert user.lab.experiment.labels == ["ε-greedy 1/16"]
 
@@ -131,7 +131,7 @@ async def test_a_table_is_picked_and_its_columns_chosen(size):
     Path("bad.csv").write_text("ad,views,clicks\nA,1,5\n")
     async with using(make_app(runs=20), size) as user:
         await user.press("o", "enter")
-        assert user.sees("bad.csv") and user.lab.preset == "testbed"
+        assert user.sees("Line 2: more") and user.lab.preset == "testbed"
         await user.press("o", "down", "enter", "enter")
         user.app.screen.query_one(".key-reward").editor.value = "day_7"
         await user.click("Read the table")

@@ -47,7 +47,8 @@ def test_poor_terminals_are_readable(variables, colours, ascii_only):
         terminal.wait_for("done 1,000")
         terminal.child.send("2")
         terminal.wait_for("Found best")
-        assert all(f"{marker} " in terminal.text for marker in ("o#^" if ascii_only else "●■▲"))
+        for marker in "o#^" if ascii_only else "●■▲":
+            terminal.wait_for(f"  {marker} ")
         assert terminal.output.isascii() == ascii_only and b"\\u" not in terminal.output
         assert re.search(colours, terminal.output) if colours else not re.search(rb"[34]8;[25];", terminal.output)
         terminal.child.send("q")
@@ -152,7 +153,8 @@ def ssh(tmp_path):
 
 def remote_command():
     variables = [f"{key}={os.environ[key]}" for key in ("BANDIT_TUI_CACHE", "XDG_STATE_HOME")]
-    return f"echo $$ > {shlex.quote(str(Path('pid').resolve()))}; exec {shlex.join(['env', *variables, PROGRAM, *ENDLESS])}"
+    program = shlex.join(["env", *variables, PROGRAM, *ENDLESS])
+    return f"echo $$ > {shlex.quote(str(Path('pid').resolve()))}; exec {program}"
 
 
 def plays_resizes_and_dies_with_its_terminal(terminal, hang_up):
@@ -161,7 +163,7 @@ def plays_resizes_and_dies_with_its_terminal(terminal, hang_up):
     terminal.child.send("n")
     terminal.wait_for("seed       1")
     terminal.resize(10, 4)
-    terminal.wait_for("/ 1,")
+    terminal.wait_for("? Help  q")
     terminal.resize(120, 40)
     terminal.wait_for("Scenario")
     terminal.wait_for("Optimal action")

@@ -92,8 +92,9 @@ def study_chart(study: Study, *, log_x: bool | None = None, bands: bool = True, 
         margins = np.array([point.estimate.margin or 0.0 for point in points]) if bands else None
         if slot not in hidden:
             lines.append(Line(curve.label, x, y, slot, margins, points.index(curve.best) if curve.key else None))
-    keys = ", ".join(dict.fromkeys(curve.key for curve in study.curves if curve.key))
+    keys = list(dict.fromkeys(curve.key for curve in study.curves if curve.key))
+    x_label = keys[0] if len(keys) == 1 else "Parameter"  # the legend names each curve's
     title = "Regret" if study.measure == "regret" else TITLES[study.measure]
     doublings = log_x and all(log2(value).is_integer() for value in values)
     ticks = sorted(set(values)) if doublings else None
-    return Chart(title, keys, (low, high), lines, log_x, study.measure in SHARES, points=True, ticks=ticks)
+    return Chart(title, x_label, (low, high), lines, log_x, study.measure in SHARES, points=True, ticks=ticks)

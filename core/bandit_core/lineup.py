@@ -92,7 +92,11 @@ def _parse(text: str) -> dict[str, Any]:
     try:
         name, *words = shlex.split(re.sub(r"\s*([=,])\s*(?=(?:[^\"']|\"[^\"]*\"|'[^']*')*$)", r"\1", text))
         pairs = dict(word.split("=", 1) for word in words)
+        if len(pairs) < len(words) or "name" in pairs or not all(pairs.values()):
+            raise ValueError
     except ValueError:
         example = "epsilon-greedy epsilon=0.01,0.1 alpha=0.1"
-        raise InputError(f"Cannot read the policy {brief(text)}. Write it like '{example}'.", "policy") from None
+        raise InputError(
+            f"Cannot read the policy {brief(text)}. Write it like '{example}', with each key once.", "policy"
+        ) from None
     return {key: value if key == "label" else parse_values(value, key) for key, value in pairs.items()} | {"name": name}

@@ -1,6 +1,7 @@
 """The arms that policies face, and how their rewards arrive."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from math import inf, sqrt
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
@@ -27,7 +28,7 @@ RANGES = {
     "bernoulli": (0.0, 1.0, "a Bernoulli chance must be from 0 to 1"),
     "binomial": (0.0, 1.0, "a binomial chance per trial must be from 0 to 1"),
     "poisson": (0.0, inf, "a Poisson mean must be at least 0"),
-    "exponential": (1e-100, inf, "an exponential mean must be above 0"),
+    "exponential": (1e-100, inf, "an exponential mean must be above 0 (at least 1e-100)"),
 }
 # Keys that only some scenarios have: their defaults, and where they belong.
 CONDITIONAL: dict[str, tuple[Any, str]] = {
@@ -76,6 +77,9 @@ class Scenario(Settings):
         if not isinstance(values, Mapping):
             return values
         values = dict(values)
+        if isinstance(changes := values.get("change"), Mapping | list | tuple):
+            listed = [changes] if isinstance(changes, Mapping) else changes
+            values["change"] = tuple(_read_change(change, place) for place, change in enumerate(listed, 1))
         for key, known in (("rewards", RANGES), ("goal", ("maximize", "minimize"))):
             if isinstance(word := values.get(key), str):
                 values[key] = word.strip().lower().replace("mise", "mize")
@@ -89,7 +93,9 @@ class Scenario(Settings):
             if clash := next((key for key in NOT_WITH_DATA if getattr(self, key)), None):
                 raise InputError(f"{clash} cannot be combined with data, which sets the arms. Remove one.", clash)
             return self
-        if (self.means is None) == (self.arms is None):
+        if self.means is not None and self.arms is not None:
+            raise InputError("A scenario takes either means or arms, not both. Remove arms to keep the means.", "arms")
+        if self.means is None and self.arms is None:
             raise InputError("A scenario needs either means, such as [0.1, 0.2], or a number of arms.", "means")
         if not 1 <= self.size <= MAX_ARMS:
             raise InputError(f"means has {self.size:,} values, but it must have from 1 to {MAX_ARMS:,}.", "means")
@@ -120,11 +126,11 @@ class Scenario(Settings):
                 raise InputError(f"{subject} has {count_of(len(values), 'value')}, but {needed}.", key)
             if key in ("means", "change") and (bad := [value for value in values if not low <= value <= high]):
                 raise InputError(f"{subject} has {brief(bad[0])}, but {rule}.", key)
-        if len({change.step for change in self.change}) < len(self.change):
-            raise InputError("Two changes have the same step. Keep one of them.", "change")
-        if self.names and len(set(self.names)) < self.size:
-            raise InputError("names has the same name twice. Give each arm its own.", "names")
-        if self.payouts and not any(self.payouts):
+        if twice := _repeated(change.step for change in self.change):
+            raise InputError(f"Two changes have the step {twice[0]}. Keep one of them.", "change")
+        if twice := _repeated(self.names or ()):
+            raise InputError(f"names has {twice[0]} twice. Give each arm its own.", "names")
+        if self.payouts and max(self.payouts) < 1e-100:
             raise InputError("payouts are all 0, but at least one must be above 0.", "payouts")
         if self.spread == 0 and self.kind == "exponential":
             raise InputError(f"spread is 0, but {rule}.", "spread")
@@ -207,6 +213,17 @@ class Scenario(Settings):
         parts += [f"batches of {self.batch:,}"] * (self.batch > 1)
         parts += [count_of(len(self.change), "change")] * bool(self.change)
         return ", ".join(parts + ["lower is better"] * (self.goal == "minimize"))
+
+
+def _read_change(change: Any, place: int) -> Any:
+    try:
+        return Change(**change) if isinstance(change, Mapping) else change
+    except InputError as error:
+        raise InputError(f"In change {place}: {error}", "change") from None
+
+
+def _repeated(values: Iterable[Any]) -> list[str]:
+    return [brief(value) for value, times in Counter(values).items() if times > 1]
 
 
 def _takes(key: str, rewards: str | None, drawn: bool) -> bool:

@@ -58,7 +58,7 @@ def plain(value: Any) -> Any:
         value = value.tolist()
     if isinstance(value, list | tuple | range):
         return tuple(plain(item) for item in value)
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e19:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e100:
         return int(value)
     return value
 
@@ -97,8 +97,13 @@ def parse_values(text: str, key: str) -> Any:
     if key in COUNTS and re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text):
         return _parse_word(text.replace(",", ""))
     if listed:
-        return [_parse_word(item.strip()) for item in text.split(",") if item.strip()]
-    return _parse_word(text)
+        return [_parse_word(item.strip()) for item in text.rstrip(", ").split(",") if text]
+    return _parse_word(text) if text else None
+
+
+def as_list(values: Any) -> list[Any]:
+    """For keys that hold a list even when one value, or none, was typed."""
+    return values if isinstance(values, list) else [] if values is None else [values]
 
 
 def _parse_word(text: str) -> Any:
@@ -108,7 +113,7 @@ def _parse_word(text: str) -> Any:
     with suppress(ValueError, ArithmeticError):
         top, bottom = text.split("/")
         return float(top) / float(bottom)
-    return {"true": True, "false": False, "none": None, "": None}.get(text.lower(), text)
+    return {"true": True, "false": False, "none": None}.get(text.lower(), text)
 
 
 def _parse_range(text: str, key: str) -> list[float]:

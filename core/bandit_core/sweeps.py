@@ -9,6 +9,7 @@ from bandit_core.errors import InputError
 from bandit_core.experiment import Experiment, Measure, Sweep
 from bandit_core.limits import MAX_MEMORY
 from bandit_core.lineup import Entry
+from bandit_core.policies.state import Floats
 from bandit_core.results import Estimate, Results
 from bandit_core.simulation import Progress, run
 from bandit_core.sizing import results_bytes
@@ -18,6 +19,7 @@ class Point(NamedTuple):
     value: float
     estimate: Estimate
     place: int  # in the line-up
+    per_run: Floats
 
 
 class StudyCurve(NamedTuple):
@@ -25,6 +27,11 @@ class StudyCurve(NamedTuple):
     key: str | None  # None for a policy with nothing to vary, which has one point to compare the others with
     points: list[Point]
     best: Point
+
+    def against_best(self, point: Point) -> Estimate:
+        """What a setting costs, paired run by run."""
+        runs = min(len(point.per_run), len(self.best.per_run))
+        return Estimate.of(point.per_run[:runs] - self.best.per_run[:runs])
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +56,16 @@ class Study:
                 key = sweep.key or varied_key(self.experiment.policy[entry])
                 value = sweep.values[turn] if sweep.key else getattr(policy, key) if key else 0.0
                 name = label if sweep.key or not key else _label_without(self.experiment, place, key)
-                point = Point(value, results.estimate(self.measure, place), place)
+                point = Point(value, results.estimate(self.measure, place), place, results.per_run(self.measure, place))
                 groups.setdefault((entry, name, key), []).append(point)
         return [
             StudyCurve(label, key, sorted(points, key=lambda point: point.value), max(points, key=self.merit))
             for (_, label, key), points in groups.items()
         ]
+
+    @property
+    def ranked(self) -> list[StudyCurve]:
+        return sorted(self.curves, key=lambda curve: -self.merit(curve.best))
 
     def merit(self, point: Point) -> float:
         lower = self.measure == "regret" or (self.measure == "reward" and self.experiment.scenario.goal == "minimize")
@@ -64,9 +75,9 @@ class Study:
         """The experiment with the best settings found, and nothing left to vary."""
         experiment, plain = self.experiment, Sweep(measure=self.measure)
         if key := experiment.sweep.key:
-            best = max((curve.best for curve in self.curves), key=self.merit)
+            best = self.ranked[0].best
             return experiment.edit(scenario=experiment.scenario.edit(**{key: best.value}), sweep=plain)
-        winners = [experiment.lineup[curve.best.place] for curve in self.curves]
+        winners = [experiment.lineup[curve.best.place] for curve in self.ranked]
         entries = [Entry.of(winner.policy).edit(label=experiment.policy[winner.entry].label) for winner in winners]
         return experiment.edit(policy=entries, sweep=plain, view=experiment.view.edit(screen=None))
 
@@ -102,7 +113,7 @@ def variants(experiment: Experiment) -> Sequence[Experiment]:
     """The experiments that a study runs, all checked before any starts."""
     if not has_sweep(experiment):
         raise InputError(
-            "There is nothing to sweep. Give a policy a list, as in --policy 'ucb c=0.5,1,2', "
+            "There is nothing to sweep. Give a policy a list of numbers, as in --policy 'ucb c=0.5,1,2', "
             "or vary the scenario, as in --over delay=0,10,100."
         )
     if not (key := experiment.sweep.key):

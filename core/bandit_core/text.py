@@ -17,7 +17,9 @@ def brief(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float):
-        return f"{int(value):,}" if abs(value) < 1e15 and value == int(value) else str(value)[:24]
+        if abs(value) < 1e13 and value == int(value):
+            return f"{int(value):,}"
+        return f"{value:.12g}" if abs(value) < 1e308 or isinstance(value, float) else "a huge number"
     text = repr(list(value) if isinstance(value, tuple) else value)
     return text if len(text) <= 60 else text[:59] + "…"
 
@@ -35,9 +37,12 @@ def number(value: float, digits: int = 3) -> str:
 
 def with_margin(value: float, margin: float | None) -> str:
     """'544 ± 3': both rounded to where the margin makes further digits meaningless."""
+    if margin and margin < 1e-15 * abs(value):  # only the rounding of a figure that is the same in every run
+        margin = 0.0
     if not margin or not 1e-7 < margin < 1e9:
         return number(value, 4) + ("" if margin is None else f" ± {number(margin, 2)}")
     decimals = max(0, -math.floor(math.log10(margin / 3)))
+    decimals += round(value, decimals) == round(margin, decimals)  # show which of the two is larger
     return f"{value:z,.{decimals}f} ± {margin:,.{decimals}f}"
 
 

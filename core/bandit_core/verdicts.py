@@ -2,14 +2,18 @@
 
 from math import comb, sqrt
 from statistics import NormalDist
+from types import SimpleNamespace
+from typing import cast
 
 import numpy as np
 
 from bandit_core.data.observations import Observations, ObservedArm
+from bandit_core.policies.explore_then_commit import ExploreThenCommit
+from bandit_core.policies.state import Run
 from bandit_core.results import Results, critical_value
 from bandit_core.text import arm_title, count_of, number, percent, with_margin
 
-BASELINES = {"uniform": "an even split", "explore-then-commit": "testing and then shipping the winner"}
+BASELINES = {"uniform": "an even split", "explore-then-commit": "testing{} and then shipping the winner"}
 
 
 def lead(results: Results, first: int, second: int) -> tuple[float, float]:
@@ -18,6 +22,8 @@ def lead(results: Results, first: int, second: int) -> tuple[float, float]:
     All pairs count, because the winner is picked after the results are seen.
     """
     difference = results.difference("regret", second, first)
+    if abs(difference.mean) < 1e-12 * results.estimate("regret", first).mean:  # the same sum in another order
+        difference = difference._replace(mean=0.0)
     pairs = comb(len(results.labels), 2)
     return difference.mean, (difference.se or 0.0) * critical_value(results.runs, pairs)
 
@@ -32,8 +38,17 @@ def verdict(results: Results) -> list[str]:
         return [*doubts, f"{labels[best]} has a regret of {with_margin(estimate.mean, estimate.margin)}."]
     if results.runs == 1:
         return [*doubts, f"{labels[best]} has the least regret, but one run cannot tell merit from luck."]
-    answers = _against_baselines(results) if observed else []
-    return [*doubts, *answers, *_comparisons(results, best, others)]
+    if observed and (answers := _against_baselines(results)):
+        bandits = [place for place in (best, *others) if _name(results, place) not in BASELINES]
+        return [*doubts, *answers, *_comparisons(results, bandits[0], bandits[1:])]
+    hint = ["To weigh a bandit against an A/B test, line up thompson, uniform and explore-then-commit."] * bool(
+        observed
+    )
+    return [*doubts, *_comparisons(results, best, others), *hint]
+
+
+def _name(results: Results, place: int) -> str:
+    return results.experiment.lineup[place].policy.name
 
 
 def _comparisons(results: Results, best: int, others: list[int]) -> list[str]:
@@ -54,29 +69,53 @@ def _comparisons(results: Results, best: int, others: list[int]) -> list[str]:
 
 def _against_baselines(results: Results) -> list[str]:
     """The question of someone who brings a table: would a bandit have beaten an A/B test?"""
-    experiment, labels, ranking = results.experiment, results.labels, results.ranking()
-    scenario, names = experiment.scenario, [contender.policy.name for contender in experiment.lineup]
-    bandit = next((place for place in ranking if names[place] not in BASELINES), None)
-    rivals = {name: next(place for place in ranking if names[place] == name) for name in BASELINES if name in names}
-    if bandit is None or not rivals:
-        return ["To weigh a bandit against an A/B test, line up thompson, uniform and explore-then-commit."]
-    binary = scenario.kind == "bernoulli"
-    more, less = ("more conversions", "fewer conversions") if binary else ("more in total", "less in total")
+    experiment, scenario = results.experiment, results.experiment.scenario
+    best_of: dict[str, int] = {}
+    for place in results.ranking():
+        best_of.setdefault(name if (name := _name(results, place)) in BASELINES else "bandit", place)
+    if (bandit := best_of.pop("bandit", None)) is None or not best_of:
+        return []
+    rivals = [best_of[name] for name in BASELINES if name in best_of]
     late = f"a delay of {scenario.delay:,}" if scenario.delay else "no delay"
     late += f" and batches of {scenario.batch:,}" * (scenario.batch > 1)
-    sentences = []
-    for name, rival in rivals.items():
-        gap, margin = lead(results, bandit, rival)
-        amount = f"{with_margin(abs(gap), margin)} {more if gap * scenario.reward_model.sign >= 0 else less}"
-        doubt = ", which is too close to call" * (abs(gap) <= margin)
-        pulls = getattr(experiment.lineup[rival].policy, "pulls", None)
-        size = f" ({pulls:,} for each arm)" if pulls else ""
-        sentences.append(f"{labels[bandit]} gets {amount} than {BASELINES[name]}{size}{doubt}.")
-    sentences[0] = f"Over {count_of(experiment.steps, 'visitor' if binary else 'pull')} with {late}, {sentences[0]}"
-    shares = [f"{labels[p]} {percent(results.estimate('found_best', p).mean)}" for p in (bandit, *rivals.values())]
-    if (tester := rivals.get("explore-then-commit")) is not None:
-        shares[-1] += f" (it ends up shipping it in {percent(results.estimate('final_optimal', tester).mean)})"
-    return [*sentences, f"How often each way names the right winner: {'; '.join(shares)}."]
+    visitors = count_of(experiment.steps, "visitor" if scenario.kind == "bernoulli" else "pull")
+    gains = ", and ".join(_gain(results, bandit, rival) for rival in rivals)
+    winners = ", ".join(_finds_winner(results, place) for place in (bandit, *rivals))
+    return [
+        f"Over {visitors} with {late}, {results.labels[bandit]} gets {gains}.",
+        f"How often each way names the right winner: {winners}.",
+    ]
+
+
+def _gain(results: Results, bandit: int, rival: int) -> str:
+    scenario, (gap, margin) = results.experiment.scenario, lead(results, bandit, rival)
+    change, total = (
+        gap * scenario.reward_model.sign,
+        results.curve("running_reward", rival)[-1] * results.experiment.steps,
+    )
+    words = (
+        ("more conversions", "fewer conversions")
+        if scenario.kind == "bernoulli"
+        else ("more in total", "less in total")
+    )
+    notes = ["too close to call"] if abs(gap) <= margin else [f"{change / total:+.1%}"] if total > 0 else []
+    pulls = getattr(results.experiment.lineup[rival].policy, "pulls", None)
+    other = BASELINES[_name(results, rival)].format(f" each arm {pulls:,} times" if pulls else "")
+    return f"{with_margin(abs(gap), margin)} {words[change < 0]}{''.join(f' ({note})' for note in notes)} than {other}"
+
+
+def _finds_winner(results: Results, place: int) -> str:
+    """A test names the arm that it ships. The others name the best observed mean at the end."""
+    experiment, (label, policy, _) = results.experiment, results.experiment.lineup[place]
+    if isinstance(policy, ExploreThenCommit):
+        scenario, shape = experiment.scenario, SimpleNamespace(horizon=experiment.steps, k=experiment.scenario.size)
+        if (
+            policy.test_size(cast(Run, shape)) * scenario.size + scenario.delay + scenario.batch
+            < 0.9 * experiment.steps
+        ):
+            return f"{label} {percent(results.estimate('final_optimal', place).mean)}"
+        label += " (whose test takes nearly all the steps)"
+    return f"{label} {percent(results.estimate('found_best', place).mean)}"
 
 
 def _doubts(observed: Observations, sign: float) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from textual.app import App, SystemCommand
 from textual.binding import Binding
-from textual.filter import LineFilter
+from textual.filter import LineFilter, NoColor
 from textual.screen import Screen
 
 from bandit_core.data.observations import ColumnChoiceError
@@ -70,7 +70,7 @@ class BanditApp(App[None]):
         self.theme = DARK.name
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        return [*super().get_line_filters(), *self._plain]
+        return [*super().get_line_filters(), *[NoColor()] * self.no_color, *self._plain]
 
     async def on_mount(self) -> None:
         await self.switch_mode(self.lab.experiment.view.screen)
@@ -181,9 +181,6 @@ class BanditApp(App[None]):
             self.notify("A file is still being written. Quit again to abandon it.", severity="warning")
         else:
             self.exit()
-
-    def end_on_signal(self, number: int) -> None:
-        self.exit(return_code=128 + number)
 
     def parting_notes(self) -> list[str]:
         return [*self._kept, *filter(None, [keep_edits(self.lab)])]

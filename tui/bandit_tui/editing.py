@@ -8,7 +8,7 @@ from bandit_core.experiment import Experiment
 from bandit_core.lineup import Entry
 from bandit_core.policies.catalogue import policy_names, policy_notes
 from bandit_core.scenario import RANGES, Change, Scenario
-from bandit_core.settings import parse_values, spell_value
+from bandit_core.settings import as_list, parse_values, spell_value
 from bandit_core.text import brief, printable
 from bandit_tui.widgets.form import Field
 
@@ -52,17 +52,16 @@ def _scenario_value(key: str, text: str) -> Any:
     if key == "change":
         parts = [part.partition(":") for part in text.split(";") if part.strip()]
         try:
-            return [Change(step=parse_values(step, "step"), means=_listed(means, "means")) for step, _, means in parts]
+            return [_change(step, means) for step, _, means in parts]
         except InputError:
             raise InputError(
                 f"change is {brief(text)}, but it must look like 500: 0.9, 0.1; 800: 0.2, 0.7.", key
             ) from None
-    return _listed(text, key) if key in ("means", "payouts") else parse_values(text, key)
+    return as_list(parse_values(text, key)) if key in ("means", "payouts") else parse_values(text, key)
 
 
-def _listed(text: str, key: str) -> Any:
-    values = parse_values(text, key)
-    return values if isinstance(values, list) else [values]
+def _change(step: str, means: str) -> Change:
+    return Change(step=parse_values(step, "step"), means=tuple(as_list(parse_values(means, "means"))))
 
 
 def policy_fields(experiment: Experiment, place: int) -> Iterator[Field]:
@@ -96,6 +95,8 @@ def edit_policy(experiment: Experiment, place: int, edits: dict[str, str]) -> Ex
 
 def without_policy(experiment: Experiment, place: int) -> Experiment:
     """Remove one setting. The others of its list or grid stay."""
+    if len(experiment.lineup) == 1:
+        raise InputError("An experiment needs at least one policy. Add another before you remove this one.")
     index = experiment.lineup[place].entry
     entry, entries = experiment.policy[index], list(experiment.policy)
     others = [each.policy for at, each in enumerate(experiment.lineup) if each.entry == index and at != place]

@@ -30,7 +30,7 @@ class Filing:
     def pick_and_open(self) -> None:
         def picked(path: Path | None) -> None:
             if path:
-                self.open({"experiment" if path.suffix.lower() in (".toml", ".json") else "data": str(path)})
+                self.open({"experiment": str(path)} if path.suffix.lower() in (".toml", ".json") else {"data": [path]})
 
         self._app.push_screen(FilePicker(), picked)
 

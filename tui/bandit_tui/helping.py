@@ -24,7 +24,7 @@ def bindings_of(node: DOMNode) -> Iterator[Binding]:
 
 def key_name(binding: Binding) -> str:
     first = binding.key.split(",")[0]
-    return {"escape": "esc", "enter": "enter"}.get(first) or format_key(first)
+    return {"escape": "esc", "enter": "enter", "delete": "delete"}.get(first) or format_key(first)
 
 
 def help_rows(screen: LabScreen, about: str, width: int) -> list[Row]:

@@ -48,6 +48,13 @@ class Lab:
 
     def change(self, experiment: Experiment) -> None:
         """Rerun after an edit, keeping the playhead."""
+        original = self.opened.experiment
+        if self.preset and (experiment.scenario, experiment.policy) != (
+            self.experiment.scenario,
+            self.experiment.policy,
+        ):
+            # The preset's words may no longer be true.
+            experiment = experiment.edit(title=f"{original.title} (edited)".lstrip(), description=None)
         if len(experiment.lineup) != len(self.experiment.lineup):
             self.hidden = frozenset()
         if runs_average(experiment) != runs_average(self.experiment):

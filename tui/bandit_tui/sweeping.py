@@ -7,7 +7,7 @@ from pydantic.fields import FieldInfo
 from bandit_core.errors import InputError
 from bandit_core.experiment import SWEEP_KEYS, Experiment
 from bandit_core.lineup import Entry
-from bandit_core.settings import parse_values, spell_value
+from bandit_core.settings import as_list, parse_values, spell_value
 from bandit_core.sweeps import has_sweep, variants
 
 AS_LISTED = "the line-up's lists"
@@ -43,18 +43,17 @@ def _values_near(value: float | None, declared: FieldInfo) -> str:
         return "10, 30, 100, 300, 1000"
     if any(getattr(bound, "le", None) == 1 for bound in declared.metadata):
         return "0.9, 0.99, 0.999, 1" if (value or 0) > 0.8 else "1/128..1/2:7:log"
-    return "1/16..4:7:log"
+    return "0, 0.5, 1, 2, 4" if value == 0 else "1/16..4:7:log"
 
 
 def study_of(experiment: Experiment, target: str, text: str, measure: str) -> Experiment:
     """The experiment whose sweep varies `target` over the values in `text`."""
     key, _, name = target.partition(" of ")
-    values = parse_values(text, "values")
-    values = values if isinstance(values, list) else [values]
+    values = as_list(parse_values(text, "values"))
     try:
         if target == AS_LISTED:
             study = experiment.edit(sweep={"measure": measure})
-        elif values == [None]:
+        elif not values:
             raise InputError("Give some values, such as 1, 2, 5 or 0.01..1:5:log.")
         elif name:
             study = experiment.edit(policy=_with_list(experiment, name, key, values), sweep={"measure": measure})

@@ -3,6 +3,7 @@
 import os
 import time
 from codecs import getincrementaldecoder
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -15,6 +16,21 @@ FRAMES_IN_FLIGHT = 3
 PATIENCE_SECONDS = 10
 
 
+class _Forgiving:
+    """A terminal that has hung up fails every write. That would end Textual's writer, and the app would wait for it."""
+
+    def __init__(self, file: Any) -> None:
+        self._file = file
+
+    def write(self, text: str) -> None:
+        with suppress(OSError):
+            self._file.write(text)
+
+    def flush(self) -> None:
+        with suppress(OSError):
+            self._file.flush()
+
+
 class PacedDriver(linux_driver.LinuxDriver):
     """Knows how far the terminal is behind.
 
@@ -24,6 +40,7 @@ class PacedDriver(linux_driver.LinuxDriver):
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
+        self._file = _Forgiving(self._file)  # type: ignore[assignment]
         self._asked = self._answered = 0
         self._heard = time.monotonic()
         # Textual's decoder is strict, so a Latin-1 key would end the app. It offers no other way in.

@@ -8,7 +8,7 @@ from bandit_core.data.observations import ColumnChoiceError, Role
 from bandit_core.errors import InputError
 
 NO_COUNT = "none"  # as the count, it says that each row is one pull
-LISTED = 6
+LISTED = 8
 
 
 def choose_roles(columns: list[Column], options: dict[Role, str]) -> dict[Role, Column]:

@@ -1,30 +1,27 @@
 """Turns a policy's class, or a plain function, into machine code."""
 
 import ctypes
-import re
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
-from types import FunctionType, NoneType
-from typing import Any, get_args
+from types import FunctionType
+from typing import Any
 
 import numpy as np
 from numba import types
 
 from bandit_core.engine import kernels
 from bandit_core.engine.cache import compile_cached
+from bandit_core.engine.mistakes import HOOKS, check_class, compile_message, scalar_kind
 from bandit_core.engine.sources import Copier, Reach
 from bandit_core.engine.views import METHODS, Shape, View
 from bandit_core.errors import PolicyError
 from bandit_core.policies.catalogue import is_built_in
 from bandit_core.policies.contract import ChancePolicy, IndexPolicy, Policy
-from bandit_core.policies.plugins import source_file
-from bandit_core.policies.state import ARM_FIELDS, HEADER, RUN_FIELDS, Frame, Layout, Run
+from bandit_core.policies.state import ARM_FIELDS, RUN_FIELDS, Frame, Layout, Run
 from bandit_core.rewards import RewardModel
 
-HOOKS = ("start", "prepare", "index", "preference", "chance", "choose", "learn", "learn_all")
 Kernel = Callable[[Frame], bool]
 _building = threading.Lock()
 
@@ -73,8 +70,8 @@ def _reach(kind: type[Policy]) -> Reach:
 
 @lru_cache(maxsize=256)
 def _build(kind: type[Policy], family: int, forced_round: bool, debug: bool, version: object) -> Program:
-    _check_class(kind)
     reach = _reach(kind)
+    check_class(kind, reach.functions)
     switches = {
         "forced_round": forced_round,
         "rejects": "rejected" in reach.names,
@@ -93,8 +90,10 @@ def _build(kind: type[Policy], family: int, forced_round: bool, debug: bool, ver
         return Program(layout, plain, ())
     try:
         return Program(layout, plain, tuple(map(_address, _compile(kind, layout, plain, reach))))
+    except PolicyError:
+        raise
     except Exception as error:
-        raise PolicyError(_compile_message(kind, error)) from error
+        raise PolicyError(compile_message(kind, reach.functions, error)) from error
 
 
 def _address(compiled: Any) -> int:
@@ -107,7 +106,7 @@ def _compile(kind: type[Policy], layout: Layout, plain: tuple[Kernel, Kernel], r
         name: getattr(kind, name, None) for name in sorted(reach.names) if name not in kind.model_fields
     }
     flags = tuple((name, value) for name, value in constants.items() if type(value) in (bool, int, float))
-    facts = (layout, tuple(_scalar_kind(kind, name) for name in layout.parameters), flags, not is_built_in(kind))
+    facts = (layout, tuple(scalar_kind(kind, name) for name in layout.parameters), flags, not is_built_in(kind))
     digest = reach.digest(facts, Reach(plain, _methods(Run)).digest())
     if not reach.cacheable:
         digest += f"_{id(reach):x}"
@@ -129,49 +128,6 @@ def _compile(kind: type[Policy], layout: Layout, plain: tuple[Kernel, Kernel], r
 
 _COMPILED: dict[str, tuple[Any, ...]] = {}
 _UNCACHED: list[Reach] = []
-
-
-def _check_class(kind: type[Policy]) -> None:
-    where = f"{Path(source_file(kind)).name}: policy '{kind.name}'"
-    if getattr(kind, "index", IndexPolicy.index) is IndexPolicy.index and not issubclass(kind, ChancePolicy):
-        raise PolicyError(f"{where} needs to subclass IndexPolicy and define index(self, arm, run).")
-    taken = {"arm_state": (*ARM_FIELDS, "number"), "run_state": (*RUN_FIELDS, *HEADER, *vars(Run))}
-    for key, reserved in taken.items():
-        names = getattr(kind, key)
-        if isinstance(names, str):
-            raise PolicyError(f'{where}: {key} must be a tuple, such as ("{names}",).')
-        if clash := set(names) & set(reserved):
-            raise PolicyError(f"{where}: '{clash.pop()}' in {key} is already in use. Choose another name.")
-    for name in kind.model_fields:
-        _scalar_kind(kind, name)
-
-
-def _scalar_kind(kind: type[Policy], name: str) -> str:
-    annotation: Any = kind.model_fields[name].annotation
-    options = set(get_args(annotation) or [annotation])
-    if len(scalar := options - {NoneType}) != 1 or not scalar <= {float, int, bool}:
-        raise PolicyError(f"{Path(source_file(kind)).name}: the parameter '{name}' must be a float, an int or a bool.")
-    return str(scalar.pop().__name__) + "?" * (NoneType in options)
-
-
-def _compile_message(kind: type[Policy], error: Exception) -> str:
-    """The cause and the user's own line, out of Numba's pages."""
-    file, text = source_file(kind), re.sub(r"\x1b\[[\d;]*m", "", str(error))
-    name = re.escape(Path(file).name)
-    lines = re.findall(rf'{name}(?:", line | \()(\d+)', text)
-    causes = re.findall(
-        r"(?:Untyped global name|Unknown attribute|NameError:|No implementation of function|Cannot unify|"
-        r"'\w+' cannot be changed|Use of unsupported|Invalid use of|too many positional|missing a required).*",
-        text,
-    )
-    cause = re.sub(
-        r"_[0-9a-f]{20}\w*", "", (causes or text.splitlines() or [type(error).__name__])[-1 if causes else 0]
-    )
-    where = Path(file).name + (f", line {lines[0]}" if lines else "")
-    return (
-        f"{where}: Numba cannot compile this: {cause[:160].rstrip(':.')}. "
-        "Hooks may use numbers, math functions, and the fields of arm and run."
-    )
 
 
 def python_callback(kernel: Callable[[], bool]) -> Any:

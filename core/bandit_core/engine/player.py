@@ -2,7 +2,6 @@
 
 import ctypes
 from math import prod
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from bandit_core.engine import loop
 from bandit_core.engine.compiler import program_for, python_callback
 from bandit_core.engine.luck import POLICY, Luck
+from bandit_core.engine.mistakes import where
 from bandit_core.errors import PolicyError
 from bandit_core.experiment import Experiment
 from bandit_core.policies.contract import Policy
@@ -99,12 +99,10 @@ class Player:
         elif len(wrong := choices[~((choices >= 0) & (choices < len(scores)))]):
             hook, problem = "choose", f"gave arm {wrong[0]:g}, but arms are numbered from 0 to {len(scores) - 1}"
         elif outcome == loop.CHOOSE_FAILED:
-            hook, problem = (
-                scoring,
-                "gave scores that cannot be used. Chances must be finite, and not negative or all 0",
-            )
-        line = f", line {vars(kind)[hook].__code__.co_firstlineno}" if hook in vars(kind) else ""
-        return f"{Path(file).name}{line}: at step {step:,}, {hook} of policy '{kind.name}' {problem}."
+            rule = "Every path must return a number" if scoring == "index" else "Chances must be finite, from 0 up"
+            hook, problem = scoring, f"gave scores that cannot be used. {rule}"
+        line = vars(kind)[hook].__code__.co_firstlineno if hook in vars(kind) else None
+        return f"{where(kind, line)}: at step {step:,}, {hook} of policy '{kind.name}' {problem}."
 
 
 def _aligned(*shape: int) -> Floats:

@@ -102,8 +102,10 @@ def open_any(source: str | Path) -> Opened:
         return _restore(json.loads(text))
     except InputError as error:
         raise InputError(f"{path.name}: {error}", error.field) from None
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path.name} is cut off or damaged at line {error.lineno:,}. Export it again.") from None
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
-        raise InputError(f"{path.name} is cut off, or is not a results file of bandit-tui. Export it again.") from None
+        raise InputError(f"{path.name} is not a results file of bandit-tui. Export it again.") from None
 
 
 def _restore(document: dict[str, Any]) -> Opened:
@@ -127,6 +129,7 @@ def _results(experiment: Experiment, document: dict[str, Any]) -> Results:
     pulls = np.array(document["pulls"], float)
     shapes = (moments.shape[:2], totals.shape[1:], pulls.shape, steps[-1])
     expected = ((policies, len(steps)), (policies, runs), (policies, experiment.scenario.size), experiment.steps)
-    if shapes != expected or not all(np.isfinite(array).all() for array in (moments, totals, pulls)):
+    sound = all((np.abs(array) < 1e100).all() for array in (moments, totals, pulls, document["seconds"]))
+    if shapes != expected or not sound or not 1 <= runs <= experiment.runs:
         raise InputError("its results do not match its experiment. Export it again.")
     return Results(experiment, Curves(steps, runs, moments), totals, pulls, float(document["seconds"]))

@@ -39,7 +39,9 @@ def locate(source: str | Path) -> Path:
     if isinstance(source, str) and canonical(source) in PRESETS:
         return preset_path(canonical(source))
     if not os.path.exists(path := Path(os.path.expanduser(source))):  # noqa: PTH110, PTH111 - pathlib raises on odd names
-        advice = "Check the path." if path.suffix else suggestion(str(source), PRESETS)
+        advice = (
+            "Check the path." if path.suffix else suggestion(str(source), [*PRESETS, "run", "sweep", "list", "show"])
+        )
         raise InputError(f"There is no preset or file {brief(str(source))}. {advice}")
     return path
 

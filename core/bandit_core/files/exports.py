@@ -38,7 +38,14 @@ def export(found: Results | Study, file: str | Path, charts: Sequence[ChartName 
         from bandit_core.files.figures import save_figure
 
         panels = [chart if isinstance(chart, Chart) else _chart(found, chart) for chart in charts]
-        save_figure(panels, found.experiment.title, path)
+        save_figure(panels, _caption(found, panels), path)
+
+
+def _caption(found: Results | Study, charts: list[Chart]) -> str:
+    runs = found.runs if isinstance(found, Results) else found.results[0].runs
+    banded = runs > 1 and any(line.margin is not None for chart in charts for line in chart.lines)
+    parts = [found.experiment.title, f"Mean of {runs:,} runs" + ", with 95% bands" * banded if runs > 1 else "One run"]
+    return ". ".join(filter(None, [*parts, "Rings mark the best settings" * isinstance(found, Study)])) + "."
 
 
 def _chart(found: Results | Study, name: ChartName) -> Chart:

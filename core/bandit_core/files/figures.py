@@ -3,10 +3,12 @@
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from textwrap import fill
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
@@ -16,25 +18,31 @@ from bandit_core.text import fraction, printable
 
 # Okabe and Ito's colour-blind-safe palette, in the order of the app's, with a darker yellow for white paper.
 COLOURS = ("#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#B8A800", "#D55E00", "#0072B2", "#000000")
-MARKERS = "osD^vPX*h"
+MARKERS = "os^DvPXh"  # as near to the app's as print allows
+LINE_LENGTH = 76  # characters across the figure
+WIDE_FONTS = ("CJK", "PingFang", "YaHei", "WenQuanYi")  # for Chinese, Japanese and Korean, where installed
 STYLE = {
     "text.parse_math": False,  # so that $x$ in a label stays as it was typed
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "font.size": 10,
+    "legend.title_fontsize": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
 }
 
 
-def save_figure(charts: Sequence[Chart], title: str, path: Path) -> None:
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.simplefilter("ignore", UserWarning)  # such as a glyph that the font lacks
-        legend_rows = -(-len(charts[0].lines) // 3)
-        figure = Figure(figsize=(6.4, 0.8 + 3 * len(charts) + 0.2 * legend_rows), layout="constrained")
+def save_figure(charts: Sequence[Chart], caption: str, path: Path) -> None:
+    fonts = sorted({font.name for font in fontManager.ttflist if any(name in font.name for name in WIDE_FONTS)})
+    labels = [line.label for chart in charts for line in chart.lines]
+    columns = min(max(LINE_LENGTH // (max(map(len, labels), default=0) + 8), 1), 4)
+    with matplotlib.rc_context(STYLE | {"font.family": ["DejaVu Sans", *fonts]}), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.simplefilter("ignore", UserWarning)  # such as a glyph that no font has
+        height = 0.8 + 3 * len(charts) + 0.22 * len(set(labels)) / columns
+        figure = Figure(figsize=(6.4, min(height, 100)), layout="constrained")
         panels = figure.subplots(len(charts), squeeze=False)[:, 0]
-        legend = {label: line for axes, chart in zip(panels, charts, strict=True) for label, line in _draw(axes, chart)}
-        panels[0].set_title(printable(title))
-        figure.legend(legend.values(), legend, loc="outside lower center", ncols=3, frameon=False)
+        legend = dict(entry for axes, chart in zip(panels, charts, strict=True) for entry in _draw(axes, chart))
+        names, title = [fill(label, LINE_LENGTH - 10) for label in legend], fill(printable(caption), LINE_LENGTH)
+        figure.legend(legend.values(), names, loc="outside lower center", ncols=columns, frameon=False, title=title)
         with replacing(path) as draft:
             figure.savefig(draft, format=path.suffix[1:].lower(), dpi=300)
 
@@ -45,9 +53,8 @@ def _draw(axes: Axes, chart: Chart) -> list[tuple[str, Line2D]]:
         if line.slot is None:
             drawn.append((line.label, axes.plot(line.x, line.y, color="0.45", linestyle="--", linewidth=1)[0]))
             continue
-        colour, marker = COLOURS[line.slot % len(COLOURS)], MARKERS[line.slot % len(MARKERS)]
-        spacing = None if chart.points or len(line.x) < 20 else max(1, len(line.x) // 8)
-        every = spacing and (spacing * (line.slot % 8 + 1) // 9, spacing)
+        colour, marker = COLOURS[line.slot % len(COLOURS)], MARKERS[(line.slot + line.slot // 8) % len(MARKERS)]
+        every = None if chart.points or len(line.x) < 20 else (0.015 * (line.slot % 8 + 1), 0.14)  # along the curve
         curve = axes.plot(line.x, line.y, color=colour, linewidth=1.2, marker=marker, markersize=4, markevery=every)
         drawn.append((line.label, curve[0]))
         if line.margin is not None:

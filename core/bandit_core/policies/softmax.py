@@ -14,7 +14,9 @@ class Softmax(ChancePolicy):
     name = "softmax"
     starts_with_estimates = True
 
-    tau: float | None = parameter(None, "The temperature. Empty: a tenth of the width b.", symbol="τ", ge=1e-15)
+    tau: float | None = parameter(
+        None, "The temperature. Empty: a tenth of the width b.", symbol="τ", ge=1e-15, le=1e15
+    )
 
     def preference(self, arm: Arm, run: Run) -> float:
         if self.tau is None:

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from contextlib import suppress
 from typing import NoReturn
@@ -13,6 +14,7 @@ def main() -> NoReturn:
     # Simulations do no linear algebra, and starting its threads would only delay the first frame.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000, 5, 5)  # Textual and Numba make a million objects that stay, and little garbage
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a file being written is cleaned up
     try:
         from bandit_tui.cli.commands import dispatch
 

@@ -33,7 +33,7 @@ def _shared(
     drift: Annotated[str | None, _option("The sd of each mean's random step.", "SD")] = None,
     delay: Annotated[str | None, _option("Steps until a reward is ready.", "N")] = None,
     batch: Annotated[str | None, _option("Ready rewards arrive after every this many steps.", "N")] = None,
-    data: Annotated[str | None, _option("Replace the scenario with the arms in this table.", "FILE")] = None,
+    data: Annotated[list[str] | None, _option("Replace the scenario with the arms in this table.", "FILE")] = None,
     arm: Annotated[str | None, _option("The table's column that names the arm.", "COLUMN")] = None,
     reward: Annotated[str | None, _option("Its column of rewards or successes.", "COLUMN")] = None,
     count: Annotated[str | None, _option("Its column of trials, for totals, or none for a log.", "COLUMN")] = None,
@@ -104,7 +104,7 @@ def _run(
     """Run an experiment and print a table, a verdict and charts."""
     from bandit_tui.cli.headless import run_command
 
-    return run_command(given | {"debug": debug}, json, out or [], chart or ["regret"], pulls)
+    return run_command(given | {"debug": debug}, json, out or [], chart or [], pulls)
 
 
 @cli.command("sweep")

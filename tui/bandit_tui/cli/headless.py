@@ -1,6 +1,5 @@
 """`run` and `sweep`: simulate without the app, then print and export."""
 
-import signal
 import sys
 from pathlib import Path
 from typing import Any, get_args
@@ -10,7 +9,7 @@ from bandit_core.errors import InputError, suggestion
 from bandit_core.experiment import Experiment
 from bandit_core.files.disk import check_writable
 from bandit_core.files.documents import Opened, report, to_json
-from bandit_core.files.exports import check_export, export, export_pulls
+from bandit_core.files.exports import FIGURES, check_export, export, export_pulls
 from bandit_core.results import Results
 from bandit_core.simulation import run
 from bandit_core.sweeps import Study, sweep, variants
@@ -28,14 +27,18 @@ CHART_HEIGHT = 14
 def run_command(given: dict[str, Any], as_json: bool, outs: list[Path], charts: list[Any], pulls: Path | None) -> int:
     for name in set(charts) - set(get_args(ChartName)):
         raise InputError(f"Unknown chart {brief(name)}. {suggestion(name, get_args(ChartName))}")
+    if charts and not any(out.suffix.lower() in FIGURES for out in outs):
+        raise InputError("--chart chooses the panels of a figure. Add --out with a .png, .svg or .pdf file.")
     if pulls:
         check_writable(pulls, [".csv"])
+        if pulls.resolve() in [out.resolve() for out in outs]:
+            raise InputError(f"--pulls and --out both name {pulls}. Give each a file of its own.")
     setup, (experiment, results, _) = _prepare(given, outs, pulls)
     if not results:
         with Printer(sys.stderr, given["plain"]).progress() as show:
             results = run(experiment, progress=None if setup.debug else show, **setup.options)
     for out in outs:
-        export(results, out, charts)
+        export(results, out, charts or ["regret"])
     if pulls:
         export_pulls(experiment, pulls)
     if as_json:
@@ -68,7 +71,6 @@ def sweep_command(given: dict[str, Any], as_json: bool, outs: list[Path]) -> int
 def _prepare(given: dict[str, Any], outs: list[Path], pulls: Path | None = None) -> tuple[Setup, Opened]:
     for out in outs:
         check_export(out)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a file being written is cleaned up
     setup = Setup.of(given)
     opened = resolve(given.get("experiment"), given)
     inputs = [Path(data.file)] if (data := opened.experiment.scenario.data) else []

@@ -1,9 +1,12 @@
 """Starting the app, and tidying up after it."""
 
 import asyncio
+import os
 import signal
 import sys
+import threading
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from bandit_core.data.observations import ColumnChoiceError
@@ -11,6 +14,8 @@ from bandit_core.errors import InputError
 from bandit_tui.cli.printer import Printer
 from bandit_tui.cli.request import Setup, preset_named, resolve
 from bandit_tui.drawing.glyphs import needs_plain_glyphs
+
+PATIENCE_SECONDS = 3  # after a signal, for a terminal that has stopped taking output
 
 
 def launch(given: dict[str, Any], paused: bool) -> int:
@@ -38,9 +43,18 @@ def launch(given: dict[str, Any], paused: bool) -> int:
         app.driver_class = PacedDriver
     # A loop of our own, which unlike asyncio.run does not wait for workers when the app ends.
     loop = asyncio.new_event_loop()
+
+    def end(number: int, frame: object) -> None:
+        def give_up() -> None:
+            app.parting_notes()
+            os._exit(128 + number)
+
+        loop.call_soon_threadsafe(partial(app.exit, return_code=128 + number))
+        threading.Timer(PATIENCE_SECONDS, give_up).start()
+
     for name in ("SIGTERM", "SIGHUP", "SIGINT"):
         if number := getattr(signal, name, None):
-            signal.signal(number, lambda number, _: loop.call_soon_threadsafe(app.end_on_signal, number))
+            signal.signal(number, end)
     sys.setswitchinterval(0.001)  # the compiler holds the GIL, and keys must not wait for it
     app.run(loop=loop)
     with suppress(OSError):

@@ -17,7 +17,7 @@ from bandit_core.lineup import Entry
 from bandit_core.policies.catalogue import canonical, policy_names
 from bandit_core.policies.plugins import load_plugin
 from bandit_core.scenario import Scenario
-from bandit_core.settings import parse_values, spell_value
+from bandit_core.settings import as_list, parse_values, spell_value
 from bandit_core.simulation import check_workers
 from bandit_core.text import brief, printable
 
@@ -83,7 +83,9 @@ def resolve(source: str | None, given: dict[str, Any]) -> Opened:
         raise InputError(f"--{whole[0]} and --{whole[1]} each replace the whole scenario. Give only one.")
     if columns and "data" not in given:
         raise InputError(f"--{next(iter(columns))} names a column of a table. Give the table with --data FILE.")
-    data = DataSource(file=given["data"], **columns) if "data" in given else None
+    if len(given.get("data", ())) > 1:
+        raise InputError("--data takes one table. Paste the tables into one file: a repeated header is fine.")
+    data = DataSource(file=given["data"][0], **columns) if "data" in given else None
     steps = parse_values(given.get("steps", ""), "steps")
     opened = Opened(ab_test(data, steps)) if data and not source else open_any(source or DEFAULT_PRESET)
     base = opened.experiment
@@ -103,7 +105,7 @@ def _scenario(base: Scenario, data: DataSource | None, given: dict[str, Any]) ->
     }
     if "means" in given:
         means = parse_values(given["means"], "means")
-        return Scenario(means=means if isinstance(means, list) else [means], **edits)
+        return Scenario(means=as_list(means), **edits)
     if "scenario" in given:
         try:
             table = tomllib.loads(f"keys = {{{given['scenario']}}}")["keys"]
@@ -122,7 +124,7 @@ def _sweep(base: Sweep, given: dict[str, Any]) -> Sweep:
     values = parse_values(text, key := key.strip())
     if values is None:
         raise InputError(f"--over is {brief(given['over'])}, but it needs a key and values, such as delay=0,10,100.")
-    return Sweep(**{"measure": measure, key: values if isinstance(values, list) else [values]})
+    return Sweep(**{"measure": measure, key: as_list(values)})
 
 
 def command_for(experiment: Experiment, preset: str | None, setup: Setup, verb: str = "run") -> str:

@@ -10,6 +10,7 @@ from bandit_core.settings import parse_values, plain
 from bandit_core.text import brief, printable
 from bandit_tui.dialogs.base import Dialog
 from bandit_tui.drawing.rows import Span, wrapped
+from bandit_tui.widgets.bars import SCREENS
 from bandit_tui.widgets.canvas import Canvas, Painter
 from bandit_tui.widgets.form import TextBox
 
@@ -42,6 +43,7 @@ class Notice(Dialog[bool]):
     """Text to read, which scrolls."""
 
     BINDINGS = [Binding("enter,question_mark", "answer(None)", "Close"), Binding("q", "app.quit", "Quit")]
+    BINDINGS += [Binding(str(key), f"leave_for('{name}')") for key, name in enumerate(SCREENS, 1)]
     HINT = "↑↓ scroll, Esc closes"
 
     def __init__(self, heading: str, painter: Painter) -> None:
@@ -52,6 +54,10 @@ class Notice(Dialog[bool]):
         page = Page()
         page.show(self._painter)
         yield page
+
+    def action_leave_for(self, screen: str) -> None:
+        self.action_answer(None)
+        self.app.call_later(self.app.run_action, f"show('{screen}')")
 
 
 class Confirm(Notice):

@@ -36,8 +36,10 @@ class FilePicker(ListDialog[Path]):
         yield box
         yield self.options
 
-    @on(Input.Changed)
     def on_mount(self) -> None:
+        self.on_input_changed()
+
+    def on_input_changed(self) -> None:
         folder, slash, start = self.query_one(Input).value.rpartition("/")
         names = []
         with suppress(OSError, ValueError, RuntimeError), os.scandir(Path(folder + slash).expanduser()) as entries:

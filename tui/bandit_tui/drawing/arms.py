@@ -32,7 +32,7 @@ def arm_rows(
     """A heading, then a row for each of `arms`."""
     names, size = scenario.arm_names, max(float(np.abs(moment.truth).max()), _noise(scenario), 1e-4)
     name_width = min(max(map(cell_len, names)), max(width // 5, 5))
-    count_width = max(len(f"{moment.pulls.max():.0f}"), 4)
+    count_width = max(len(f"{moment.pulls.max():.0f}") + 1, 4)
     figure = max(6, len(fixed(-size if moment.truth.min() < 0 else size, size, 8).strip()) + 1)
     scored = policy.score_name != "estimate" and not ridges
     heading = " " * (name_width + 2) + "N".rjust(count_width) + "Q(a)".rjust(figure) + "q*(a)".rjust(figure)

@@ -11,7 +11,7 @@ from bandit_core.results import SHARES, Estimate, Results
 from bandit_core.sweeps import Study
 from bandit_core.text import count_of, fraction, number, percent, printable, with_margin
 from bandit_tui.drawing.axes import Scale, tick_row
-from bandit_tui.drawing.rows import Row, Span, fit, marker, table, wrapped
+from bandit_tui.drawing.rows import Row, Span, fit, fit_label, marker, table, wrapped
 
 HEADINGS = {
     "regret": "Regret",
@@ -23,7 +23,12 @@ HEADINGS = {
 SHAPES = {"totals": "totals for each arm", "log": "a log of pulls", "columns": "one column for each arm"}
 
 
-def interval(estimate: Estimate, measure: str) -> str:
+def interval(estimate: Estimate, measure: str, signed: bool = False) -> str:
+    if signed:
+        scale = 100 if measure in SHARES else 1
+        return "+" * (estimate.mean > 0) + with_margin(
+            scale * estimate.mean, estimate.margin and scale * estimate.margin
+        )
     if measure not in SHARES:
         return with_margin(estimate.mean, estimate.margin)
     if estimate.margin == 0 and estimate.mean in (0, 1):  # all runs agreed, which is no proof that all would
@@ -61,7 +66,7 @@ def spread_rows(results: Results, width: int) -> list[Row]:
         glyphs[lower : upper + 1] = "▒" * (upper - lower + 1)
         glyphs[median] = "█"
         name = _name(results.labels[place], place)
-        rows.append([Span(fit(name.text, indent - 1) + " " + "".join(glyphs), place, f"watch({place})")])
+        rows.append([Span(fit_label(name.text, indent - 1) + " " + "".join(glyphs), place, f"watch({place})")])
     return rows
 
 
@@ -91,16 +96,20 @@ def best_settings_rows(study: Study, width: int, chosen: int) -> list[Row]:
 
 
 def all_settings_rows(study: Study, width: int) -> list[Row]:
-    body = [
-        [
-            _name(curve.label, slot),
-            Span(f"{'★ ' * (point is curve.best)}{fraction(point.value)}" if curve.key else ""),
-            Span(interval(point.estimate, study.measure)),
-        ]
-        for slot, curve in enumerate(study.curves)
-        for point in curve.points
-    ]
-    return table(["", study.experiment.sweep.key or "Value", HEADINGS[study.measure]], body, width)
+    """Each curve's settings under its name, with how far each is from the curve's best."""
+    body = []
+    for curve in study.curves:
+        for point in curve.points:
+            gap = "★ best" if point is curve.best else interval(curve.against_best(point), study.measure, signed=True)
+            texts = (f"  {fraction(point.value)}", interval(point.estimate, study.measure), gap)
+            body.append([Span(text if curve.key or place == 1 else "") for place, text in enumerate(texts)])
+    heading, *rest = table(
+        [f"  {study.experiment.sweep.key or 'Value'}", HEADINGS[study.measure], "Against best"], body, width
+    )
+    rows, settings = [heading], iter(rest)
+    for slot, curve in enumerate(study.curves):
+        rows += [[_name(curve.label, slot)], *(next(settings) for _ in curve.points)]
+    return rows
 
 
 def observation_rows(observed: Observations, width: int, most: int = 40) -> list[Row]:

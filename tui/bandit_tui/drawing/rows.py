@@ -60,6 +60,12 @@ def fit(text: str, width: int) -> str:
     return set_cell_size(text, width) if cell_len(text) <= width or width < 1 else set_cell_size(text, width - 1) + "…"
 
 
+def fit_label(text: str, width: int) -> str:
+    """Like `fit`, but it keeps the end too, which is what tells settings of one policy apart."""
+    tail = text[len(text) - max(width - 4, 0) // 2 :]
+    return fit(text, width) if cell_len(text) <= width else fit(text, width - cell_len(tail)) + tail
+
+
 def joined(cells: Iterable[Span]) -> Row:
     """Neighbours of one colour as one span, since every change of colour costs bytes."""
     merged, role = [], None
@@ -89,7 +95,7 @@ def table(header: Sequence[str], body: Sequence[Sequence[Span]], width: int, lef
     lines = [[Span(title, "dim") for title in header], *body]
     widths = [max(cell_len(line[column].text) for line in lines) for column in range(len(header))]
     while (excess := sum(widths) + 2 * (len(widths) - 1) - width) > 0 and len(widths) > left:
-        if widths[left - 1] - excess >= (28 if len(widths) > left + 2 else 12):
+        if (len(widths) <= left + 2 and widths[left - 1] - excess >= 5) or widths[left - 1] - excess >= 28:
             break
         widths.pop()
     widths[left - 1] -= max(0, excess)
@@ -97,7 +103,8 @@ def table(header: Sequence[str], body: Sequence[Sequence[Span]], width: int, lef
     for line in lines:
         cells = enumerate(zip(line, widths, strict=False))
         texts = [
-            (cell, fit(cell.text, size) if column < left else cell.text.rjust(size)) for column, (cell, size) in cells
+            (cell, fit_label(cell.text, size) if column < left else cell.text.rjust(size))
+            for column, (cell, size) in cells
         ]
         rows.append([cell._replace(text="  " * bool(column) + text) for column, (cell, text) in enumerate(texts)])
     return rows

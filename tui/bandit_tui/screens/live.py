@@ -48,7 +48,7 @@ class LiveScreen(ChartScreen):
         Binding("number_sign", "choose_run", "Watch a run by its number"),
         Binding("s", "toggle_setup", "Show or fold the set-up panes"),
         Binding("i", "add_policy", "Add a policy"),
-        Binding("d", "remove_policy", "Remove the chosen policy"),
+        Binding("delete", "remove_policy", "Remove the chosen policy"),
         Binding("v", "toggle_ridges", "Show the arms' reward distributions"),
         Binding("a", "toggle_average", "Running average"),
     ]
@@ -161,12 +161,12 @@ class LiveScreen(ChartScreen):
         self._go_to(self.lab.playhead.step + direction, paused=True)
 
     def action_finish(self) -> None:
-        self._go_to(self.lab.playhead.steps, paused=True)
+        self._go_to(self.lab.playhead.steps, self.lab.playhead.paused)
 
     def action_restart(self) -> None:
         if self.lab.setup.plugins:  # they may have been edited
             self.lab.simulate()
-        self._go_to(0, paused=self.lab.playhead.paused and self.lab.playhead.step < self.lab.playhead.steps)
+        self._go_to(0, self.lab.playhead.paused)
 
     def action_pace(self, direction: int) -> None:
         self.lab.playhead.change_pace(direction)

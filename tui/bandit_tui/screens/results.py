@@ -108,6 +108,7 @@ class ResultsScreen(ChartScreen):
 
     def _show(self, results: Results | None) -> None:
         lab, chosen, shares = self.lab, self.lab.policy, self.query_one(SharesPane)
+        self.set_class(lab.experiment.scenario.data is not None, "with-data")
         sentences = [lab.job.error] if lab.job.error else verdict(results) if results else [lab.status]
         role = "error" if lab.job.error else ""
         self.canvas("verdict").show(lambda width: [row for text in sentences for row in wrapped(text, width, role)])
@@ -143,4 +144,4 @@ class ResultsScreen(ChartScreen):
             self.lab.run, self.lab.playhead.paused = results.worst_run(self.lab.policy), True
             self.lab.playhead.go_to(results.experiment.steps)
             await self.app.run_action("show('live')")
-            self.notify("Its worst run, at the end. Press r, then space or . to see how it got there.", timeout=4)
+            self.notify("Its worst run, at the end. Press r, then . or space, to see how it got there.", timeout=4)

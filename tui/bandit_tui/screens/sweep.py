@@ -168,6 +168,7 @@ class SweepScreen(ChartScreen):
         if not (self._study and self._study.complete):
             self.notify("The sweep has to finish before its best setting is known.", severity="warning")
             return
+        self.lab.policy = 0
         self.lab.change(self._study.adopted())
         self.app.call_next(self.app.run_action, "show('results')")
         self.notify("The best setting is now the experiment's.", timeout=4)

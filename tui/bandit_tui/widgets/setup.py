@@ -30,7 +30,7 @@ class LineUp(Canvas, can_focus=True):
     BINDINGS = [
         Binding("up", "screen.cycle_policy(-1)", "Previous policy"),
         Binding("down", "screen.cycle_policy(1)", "Next policy"),
-        Binding("delete,backspace", "screen.remove_policy", "Remove the policy"),
+        Binding("backspace", "screen.remove_policy", "Remove the policy"),
     ]
 
 

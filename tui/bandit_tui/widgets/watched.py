@@ -1,7 +1,6 @@
 """The two panes that follow the watched run."""
 
 from bandit_core.replay import Moment
-from bandit_core.text import count_of
 from bandit_tui.drawing.arms import arm_rows, fixed
 from bandit_tui.drawing.rows import Row, Span, fit, wrapped
 from bandit_tui.watcher import Spot
@@ -53,8 +52,7 @@ class PullsPane(WatchedPane):
     def paint_moment(self, spot: Spot, moment: Moment, width: int, height: int, top: int) -> tuple[list[Row], int]:
         experiment = spot.experiment
         if not moment.recent:
-            steps = count_of(experiment.steps, "step")
-            return wrapped(f"No pull yet. Press space to play all {steps}, or . for one.", width, "dim"), 0
+            return wrapped("No pull yet. Space plays or pauses, and . makes one pull.", width, "dim"), 0
         story = wrapped(moment.reason, width) + wrapped(moment.update, width, "accent")
         # The story keeps the same room from step to step, so that the list does not jump.
         room = max(height - max(len(story), 5 if height > 9 else 4), 1)
