@@ -9,9 +9,9 @@ import numpy as np
 import psutil
 import pytest
 from distributed import Client
+from test_plugins import PLUGIN
 
 from bandit_core import load, run
-from test_plugins import PLUGIN
 
 LOCAL = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0")
 

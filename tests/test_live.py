@@ -1,14 +1,14 @@
 from pathlib import Path
 
 import numpy as np
+from driving import at_both_sizes, make_app, screen_text, settle, synchronous, using
+from test_plugins import PLUGIN
 
 from bandit_core import Replay, load, run
 from bandit_core.files.documents import Opened
 from bandit_tui import lab
 from bandit_tui.app import BanditApp
 from bandit_tui.cli.request import Setup
-from driving import at_both_sizes, make_app, screen_text, settle, synchronous, using
-from test_plugins import PLUGIN
 
 
 @at_both_sizes
@@ -131,10 +131,8 @@ async def test_presets_are_searched_and_the_palette_has_the_actions():
         await user.press("p")
         await user.enter("slot machines")
         assert user.sees("Casino", "Horseshoe")
-        await user.press("ctrl+p", *"finish at")
-        while "Key: f" not in screen_text(user.app):
-            await user.pilot.pause(0.05)
-        await user.press("enter")
+        await user.press("ctrl+p")
+        await user.enter("finish")
         assert user.step == 2000
 
 

@@ -5,10 +5,9 @@ import os
 import random
 from collections import Counter
 
+from driving import make_app, synchronous
 from textual.events import Key, MouseDown, MouseUp
 from textual.keys import _character_to_key
-
-from driving import make_app, synchronous
 
 KEYS = [
     *"1234123411.,+-frgn<>#sidvaclbh[]xzwpoeyut?jk",

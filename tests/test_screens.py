@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from driving import User, at_both_sizes, make_app, screen_text, synchronous, using
 
 from bandit_core import load, load_results
-from driving import User, at_both_sizes, make_app, screen_text, synchronous, using
 
 
 @at_both_sizes

@@ -1,5 +1,4 @@
 import pytest
-
 from driving import User, at_both_sizes, make_app, settle
 
 SCENES = {

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import psutil
 import pytest
-
 from terminals import PROGRAM, Terminal, environment, is_gone, wait_until
 
 ENDLESS = ("--runs", "1e7")

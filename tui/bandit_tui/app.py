@@ -1,14 +1,13 @@
 """The Textual app: four screens over one lab."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from textual.app import App, SystemCommand
+from textual.app import App
 from textual.binding import Binding
 from textual.filter import LineFilter, NoColor
-from textual.screen import Screen
 
 from bandit_core.data.observations import ColumnChoiceError
 from bandit_core.files.documents import Opened, open_any
@@ -37,7 +36,9 @@ class BanditApp(App[None]):
     CSS_PATH = "app.tcss"
     TITLE = "bandit-tui"
     MODES = {screen.NAME: screen for screen in (LiveScreen, ResultsScreen, SweepScreen, PlayScreen)}
+    ENABLE_COMMAND_PALETTE = False  # ours is the same list as the presets', and needs no emoji or blinking cursor
     ESCAPE_TO_MINIMIZE = False
+    ALLOW_SELECT = False  # panes act on clicks, and Textual fails to select in a widget that has just gone
     BINDINGS = [
         *(Binding(str(key), f"show('{name}')", f"The {name.title()} screen") for key, name in enumerate(MODES, 1)),
         Binding("p", "presets", "Browse the presets"),
@@ -47,7 +48,7 @@ class BanditApp(App[None]):
         Binding("y", "show_command", "Show the command that reproduces this"),
         Binding("u", "show_data", "Show what was read from the data"),
         Binding("t", "toggle_theme", "Light or dark theme"),
-        Binding("ctrl+p", "command_palette", "Command palette", priority=True),
+        Binding("ctrl+p", "palette", "Command palette", priority=True),
         Binding("question_mark", "help", "Help"),
         Binding("q", "quit", "Quit"),
         Binding("ctrl+c", "quit", "Quit, even from a text field", priority=True),
@@ -185,9 +186,19 @@ class BanditApp(App[None]):
     def parting_notes(self) -> list[str]:
         return [*self._kept, *filter(None, [keep_edits(self.lab)])]
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for node in (self.front, self):
-            for binding in bindings_of(node):
-                if binding.key not in ("ctrl+p", "ctrl+c", "escape"):
-                    run = partial(self.run_action, binding.action, node)
-                    yield SystemCommand(binding.description, f"Key: {key_name(binding)}".replace("[", r"\["), run)
+    def action_palette(self) -> None:
+        if self.screen is not self.front:
+            return
+        actions = {
+            binding.description: (key_name(binding), partial(self.run_action, binding.action, node))
+            for node in (self.front, self)
+            for binding in bindings_of(node)
+            if binding.key not in ("ctrl+p", "ctrl+c", "escape")
+        }
+        choices = [Choice(description, key, []) for description, (key, _) in actions.items()]
+
+        async def perform(name: str | None) -> None:
+            if name:
+                await actions[name][1]()
+
+        self.push_screen(Browser("Commands", choices), perform)

@@ -38,7 +38,7 @@ def locate(source: str | Path) -> Path:
     """The file that a preset's name or a path stands for."""
     if isinstance(source, str) and canonical(source) in PRESETS:
         return preset_path(canonical(source))
-    if not os.path.exists(path := Path(os.path.expanduser(source))):  # noqa: PTH110, PTH111 - pathlib raises on odd names
+    if not os.path.exists(path := Path(os.path.expanduser(source))):
         advice = (
             "Check the path." if path.suffix else suggestion(str(source), [*PRESETS, "run", "sweep", "list", "show"])
         )
@@ -58,7 +58,7 @@ def read_experiment(path: Path) -> Experiment:
         raise InputError(f"{path.name} holds a number with too many digits.") from None
     data = scenario.get("data") if isinstance(scenario := table.get("scenario"), dict) else None
     if isinstance(data, dict) and isinstance(data.get("file"), str):
-        data["file"] = str(path.parent / os.path.expanduser(data["file"]))  # noqa: PTH111
+        data["file"] = str(path.parent / os.path.expanduser(data["file"]))
     try:
         return Experiment(**table)
     except InputError as error:

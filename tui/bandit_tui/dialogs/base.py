@@ -8,9 +8,11 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Label, OptionList
+from textual.widgets import Label
 
 from bandit_core.text import printable
+from bandit_tui.drawing.rows import Row, Span, fit
+from bandit_tui.widgets.canvas import Canvas
 
 Answer = TypeVar("Answer")
 
@@ -42,24 +44,46 @@ class Dialog(ModalScreen[Answer | None]):
 
 
 class ListDialog(Dialog[Answer]):
-    """A text box keeps the focus, while the arrow keys work a list."""
+    """A text box keeps the focus, while the arrow keys and the mouse work a list."""
 
     BINDINGS = [
-        Binding("up", "move('cursor_up')"),
-        Binding("down", "move('cursor_down')"),
-        Binding("pageup", "move('page_up')"),
-        Binding("pagedown", "move('page_down')"),
+        Binding("up", "move(-1)"),
+        Binding("down", "move(1)"),
+        Binding("pageup", "move(-10)"),
+        Binding("pagedown", "move(10)"),
     ]
     HINT = "↑↓ choose, Enter confirms, Esc cancels"
 
     def __init__(self, heading: str) -> None:
         super().__init__(heading)
-        self.options = OptionList(compact=True)
-        self.options.can_focus = False
+        self.options, self.chosen = Canvas(id="options"), 0
+        self._texts: list[str] = []
 
     def offer(self, texts: Iterable[str]) -> None:
-        self.options.set_options(Content(printable(text)) for text in texts)
-        self.options.highlighted = 0 if self.options.option_count else None
+        self._texts, self.chosen = [printable(text) for text in texts], 0
+        self.action_move(0)
 
-    async def action_move(self, action: str) -> None:
-        await self.options.run_action(action)
+    def _rows(self, width: int) -> list[Row]:
+        return [
+            [Span(fit(text, width), "chosen" if place == self.chosen else "", f"click({place})")]
+            for place, text in enumerate(self._texts)
+        ]
+
+    def action_move(self, places: int) -> None:
+        self.chosen = (self.chosen + places) % max(len(self._texts), 1)
+        self.options.show(self._rows)
+        self.options.reveal(self.chosen)
+        self.show_chosen()
+
+    def action_click(self, place: int) -> None:
+        """The first click chooses, and a second confirms."""
+        self.confirm() if place == self.chosen else self.action_move(place - self.chosen)
+
+    def show_chosen(self) -> None:
+        """Called when another item, or another list, is chosen."""
+
+    def on_input_submitted(self) -> None:
+        self.confirm()
+
+    def confirm(self) -> None:
+        raise NotImplementedError

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from textual import on
 from textual.app import ComposeResult
-from textual.widgets import Input, OptionList
+from textual.widgets import Input
 
 from bandit_core.text import printable
 from bandit_tui.dialogs.base import ListDialog
@@ -28,7 +27,9 @@ class Browser(ListDialog[str]):
     def body(self) -> ComposeResult:
         yield TextBox(placeholder="Type to search")
         yield self.options
-        yield Canvas(id="description")
+        description = Canvas(id="description")
+        description.display = any(choice.paragraphs for choice in self._choices)
+        yield description
 
     def on_mount(self) -> None:
         self._search("")
@@ -42,19 +43,15 @@ class Browser(ListDialog[str]):
             (choice, " ".join([choice.name, choice.title, *choice.paragraphs]).lower()) for choice in self._choices
         )
         found = [choice for choice, text in texts if all(word in text for word in query.split())]
-        self._found = sorted(found, key=lambda choice: (choice.name != query, query not in choice.name))
-        self.offer(f"{choice.name:<21} {choice.title}" for choice in self._found)
-        self.on_option_list_option_highlighted()
+        self._found = sorted(found, key=lambda choice: (choice.name != query, query not in choice.name.lower()))
+        width = max(len(choice.name) for choice in self._choices)
+        self.offer(f"{choice.name:<{width}}  {choice.title}" for choice in self._found)
 
-    def on_option_list_option_highlighted(self) -> None:
-        place = self.options.highlighted
-        paragraphs = ["Nothing matches."] if place is None else self._found[place].paragraphs
-        self.query_one(Canvas).show(
-            lambda width: [row for text in paragraphs for row in wrapped(printable(text), width)]
-        )
+    def show_chosen(self) -> None:
+        paragraphs = self._found[self.chosen].paragraphs if self._found else ["Nothing matches."]
+        description = self.query_one("#description", Canvas)
+        description.show(lambda width: [row for text in paragraphs for row in wrapped(printable(text), width)])
 
-    @on(Input.Submitted)
-    @on(OptionList.OptionSelected)
-    def _take(self) -> None:
-        if self.options.highlighted is not None:
-            self.action_answer(self._found[self.options.highlighted].name)
+    def confirm(self) -> None:
+        if self._found:
+            self.action_answer(self._found[self.chosen].name)

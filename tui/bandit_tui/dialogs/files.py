@@ -6,9 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from textual import on
 from textual.app import ComposeResult
-from textual.widgets import Button, Input, Label, OptionList
+from textual.widgets import Button, Input, Label
 
 from bandit_core.data.observations import ColumnChoiceError
 from bandit_core.errors import BanditError
@@ -50,14 +49,12 @@ class FilePicker(ListDialog[Path]):
         self._paths = [folder + slash + name for name in matches]
         self.offer(matches)
 
-    @on(Input.Submitted)
-    @on(OptionList.OptionSelected)
-    def _take(self) -> None:
-        box, place = self.query_one(Input), self.options.highlighted
-        path = box.value if place is None else self._paths[place]
+    def confirm(self) -> None:
+        box = self.query_one(Input)
+        path = self._paths[self.chosen] if self._paths else box.value
         if path.endswith("/"):
             box.value, box.cursor_position = path, len(path)
-        elif os.path.isfile(full := os.path.expanduser(path)):  # noqa: PTH111, PTH113 - pathlib raises on odd names
+        elif os.path.isfile(full := os.path.expanduser(path)):
             self.action_answer(Path(full))
         else:
             self.flag(f"There is no file {path}.")
@@ -100,14 +97,14 @@ class ExportDialog(ListDialog[tuple[Export, Path]]):
     def on_mount(self) -> None:
         self.offer(export.title for export in self._exports)
 
-    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+    def show_chosen(self) -> None:
         box = self.query_one(Input)
         if box.value in (export.name for export in self._exports):
-            box.value = self._exports[event.option_index].name
+            box.value = self._exports[self.chosen].name
             box.select_all()
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        path, chosen = Path(os.path.expanduser(event.value.strip())), self._exports[self.options.highlighted or 0]  # noqa: PTH111
+    def confirm(self) -> None:
+        path, chosen = Path(os.path.expanduser(self.query_one(Input).value.strip())), self._exports[self.chosen]
         # A typed ending outranks the list, since the file has to be what its name says.
         fitting = (
             each for each in (chosen, *self._exports) if path.suffix.lower() in (Path(each.name).suffix, *each.suffixes)
