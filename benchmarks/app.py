@@ -33,7 +33,7 @@ def app() -> None:
             json_of(sys.executable, HERE / "pty_meter.py", *(word.format(turn) for word in command))
             for command in commands
         ]
-        for turn in range(2)
+        for turn in range(3)
     ]
     bare, warm, cold = (min(side, key=lambda each: each["first_frame_seconds"]) for side in zip(*turns, strict=True))
     starts = {"second start": warm["first_frame_seconds"], "very first start": cold["first_frame_seconds"]}
@@ -105,7 +105,7 @@ def _under_load() -> list[list[str]]:
     child.send("+" * 12)
     child.expect("flat out")
     busy = _key_delay(child)
-    child.expect("─ 20,000 runs".encode())
+    child.expect(rb"m ?20,000 runs")  # the charts no longer say "of"
     rate = headless / (time.perf_counter() - start)
     idle = _key_delay(child)
     child.close(force=True)

@@ -13,6 +13,7 @@ from bandit_core.data.observations import ColumnChoiceError
 from bandit_core.files.documents import Opened, open_any
 from bandit_core.files.experiments import PRESETS, preset_notes
 from bandit_core.text import printable
+from bandit_tui.cli import collect_garbage_from_now
 from bandit_tui.cli.request import Setup, command_for
 from bandit_tui.dialogs.asking import Notice
 from bandit_tui.dialogs.browser import Browser, Choice
@@ -78,6 +79,7 @@ class BanditApp(App[None]):
         self.call_after_refresh(self._begin)  # the first frame does not wait for Numba
 
     def _begin(self) -> None:
+        collect_garbage_from_now()
         self.set_interval(FRAME_SECONDS, self.tick)
         self._start_opened()
         if self._undecided:

@@ -1,4 +1,4 @@
-from bandit_core.maths.quantile import ANCHOR_STATE, normal_quantile, posterior_quantile
+from bandit_core.maths.quantile import ARM_STATE, RUN_STATE, posterior_quantile
 from bandit_core.policies.contract import PosteriorPolicy
 from bandit_core.policies.state import Arm, Run
 
@@ -15,12 +15,7 @@ class BayesUCB(PosteriorPolicy):
     name = "bayes-ucb"
     title = "Bayes-UCB"
     score_name = "quantile"
-    arm_state = ANCHOR_STATE
-    run_state = ("z",)
-
-    def prepare(self, run: Run) -> None:
-        if run.t:
-            run.z = normal_quantile(1 / run.s, near=run.z)
+    arm_state, run_state = ARM_STATE, RUN_STATE
 
     def index(self, arm: Arm, run: Run) -> float:
-        return posterior_quantile(arm, run, 1 / run.s, run.z) if run.t else 0.0
+        return posterior_quantile(arm, run, tail=1 / run.s) if run.t else 0.0

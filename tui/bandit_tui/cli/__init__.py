@@ -13,7 +13,7 @@ INTERRUPTED, PIPE_CLOSED = 130, 141
 def main() -> NoReturn:
     # Simulations do no linear algebra, and starting its threads would only delay the first frame.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(50_000, 5, 5)  # Textual and Numba make a million objects that stay, and little garbage
+    gc.disable()  # until `collect_garbage_from_now`: starting up makes many objects and little garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a file being written is cleaned up
     try:
         from bandit_tui.cli.commands import dispatch
@@ -27,3 +27,11 @@ def main() -> NoReturn:
     with suppress(OSError):
         sys.stderr.flush()
     os._exit(status)  # at once: a thread may be deep in the compiler, which cannot be interrupted
+
+
+def collect_garbage_from_now() -> None:
+    """Collections pause every thread, so they skip all that start-up made, and come less often than usual."""
+    if not gc.isenabled():
+        gc.freeze()
+        gc.set_threshold(50_000, 5, 5)
+        gc.enable()

@@ -15,6 +15,7 @@ from bandit_core.simulation import run
 from bandit_core.sweeps import Study, sweep, variants
 from bandit_core.text import brief, count_of
 from bandit_core.verdicts import verdict
+from bandit_tui.cli import collect_garbage_from_now
 from bandit_tui.cli.printer import Printer
 from bandit_tui.cli.request import Setup, resolve
 from bandit_tui.drawing.findings import all_settings_rows, observation_rows, ranking_rows
@@ -71,6 +72,7 @@ def sweep_command(given: dict[str, Any], as_json: bool, outs: list[Path]) -> int
 def _prepare(given: dict[str, Any], outs: list[Path], pulls: Path | None = None) -> tuple[Setup, Opened]:
     for out in outs:
         check_export(out)
+    collect_garbage_from_now()
     setup = Setup.of(given)
     opened = resolve(given.get("experiment"), given)
     inputs = [Path(data.file)] if (data := opened.experiment.scenario.data) else []
