@@ -46,13 +46,14 @@ def as_image(svg: str) -> Image.Image:
         source, target = Path(folder, "frame.svg"), Path(folder, "frame.png")
         source.write_text(svg, encoding="utf-8")
         subprocess.run([sys.executable, HERE / "svg2png.py", source, target], check=True)
-        return Image.open(target).convert("RGB").quantize(128, dither=Image.Dither.NONE)
+        return Image.open(target).convert("RGB")
 
 
 if __name__ == "__main__":
     os.environ.pop("NO_COLOR", None)
     for name, scene in SCREENSHOTS.items():
         as_image(asyncio.run(record(*scene))[-1]).save(HERE / f"{name}.png", optimize=True)
-    frames = [as_image(svg) for svg in asyncio.run(record("testbed", (120, 40), TOUR))[1:]]
+    images = map(as_image, asyncio.run(record("testbed", (120, 40), TOUR))[1:])
+    frames = [image.quantize(96, Image.Quantize.FASTOCTREE) for image in images]
     pauses = [350 if isinstance(item, int) or item in "adgs" else 2200 for item in TOUR]
     frames[0].save(HERE / "tour.gif", save_all=True, append_images=frames[1:], duration=pauses, loop=0, optimize=True)

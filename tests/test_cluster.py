@@ -11,7 +11,7 @@ import pytest
 from distributed import Client
 from test_plugins import PLUGIN
 
-from bandit_core import load, run
+from bandit_core import BanditError, load, run
 
 LOCAL = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0")
 
@@ -33,7 +33,7 @@ def cluster(tmp_path_factory):
             address = client.scheduler.address
         sockets = [each for process in processes for each in psutil.Process(process.pid).net_connections()]
         assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
-        yield address, processes[1:]
+        yield address, processes
     finally:
         for process in processes:
             process.kill()
@@ -49,7 +49,7 @@ def test_plug_ins_and_data_travel_to_the_workers(cli, cluster):
 
 
 def test_results_are_those_of_a_local_run_even_when_a_worker_dies(cluster):
-    (address, workers), experiment, killed_at = cluster, load("drift-constant").edit(runs=6000, steps=3000), []
+    (address, (_, *workers)), experiment, killed_at = cluster, load("drift-constant").edit(runs=6000, steps=3000), []
 
     def kill_one(progress):
         if progress.results and not killed_at:
@@ -63,6 +63,12 @@ def test_results_are_those_of_a_local_run_even_when_a_worker_dies(cluster):
             remote.curves.moments, local.curves.moments
         )
     assert 0 < killed_at[0] < 1
+
+
+def test_losing_the_scheduler_is_a_clear_error(cluster):
+    address, (scheduler, *_) = cluster
+    with pytest.raises(BanditError, match="The cluster failed"):
+        run(load("testbed").edit(runs=10**6), cluster=address, progress=lambda now: now.results and scheduler.kill())
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(cli):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bandit_core.errors import Cancelled, InputError
+from bandit_core.errors import BanditError, Cancelled, InputError
 from bandit_core.experiment import Experiment
 from bandit_core.limits import MAX_WORKERS
 from bandit_core.results import MEASURES, Curves, Outcome, Results
@@ -56,6 +56,11 @@ def run(
     scheduler = job.await_future(_in_background(lambda: job.prepare(workers, cluster, debug)))
     try:
         return job.simulate(scheduler)
+    except Exception as error:
+        if not cluster or isinstance(error, BanditError):
+            raise
+        remedy = "Check that the scheduler is up, and that the workers have the same Python and bandit-tui as here."
+        raise BanditError(f"The cluster failed with {type(error).__name__}. {remedy}") from error
     finally:
         scheduler.close()
 

@@ -86,7 +86,7 @@ class BanditApp(App[None]):
             self.filing.ask_for_columns(*self._undecided)
 
     def on_unmount(self) -> None:
-        self.lab.job.cancel.set()
+        self.lab.cancel()
 
     @property
     def front(self) -> LabScreen:
@@ -95,9 +95,7 @@ class BanditApp(App[None]):
     @property
     def settled(self) -> bool:
         """Whether all work is done and on screen, so that nothing will change until the user acts."""
-        working = any(not worker.is_finished for worker in self.workers) or bool(
-            self.lab.status.endswith(("…", "left"))
-        )
+        working = any(not worker.is_finished for worker in self.workers) or self.lab.status != self.lab.job.status()
         return not working and self.front.ready and (self.screen is not self.front or self.front.settled)
 
     def tick(self) -> None:

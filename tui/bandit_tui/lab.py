@@ -12,6 +12,7 @@ from bandit_core.experiment import Experiment
 from bandit_core.files.documents import Opened
 from bandit_core.results import Curves, Results
 from bandit_core.simulation import run
+from bandit_core.sweeps import Study
 from bandit_tui.cli.request import Setup
 from bandit_tui.jobs import Job
 from bandit_tui.playhead import Playhead
@@ -24,11 +25,12 @@ class Lab:
     def __init__(self, app: App[None], setup: Setup, on_change: Callable[[], None]) -> None:
         self._app, self.setup, self._published = app, setup, 0.0
         self.job: Job[Results] = Job()
+        self.sweep_job: Job[Study] = Job()
         self.watcher = Watcher(app, on_change)
 
     def open(self, opened: Opened, preset: str | None, paused: bool) -> None:
         """Start afresh on another experiment. Its simulation waits for `simulate`."""
-        self.job.cancel.set()
+        self.cancel()
         self.opened, self.preset, self.experiment = opened, preset, opened.experiment
         self.saved = opened.experiment.table()
         self.playhead, view = Playhead(self.experiment, paused), self.experiment.view
@@ -59,9 +61,14 @@ class Lab:
             self.hidden = frozenset()
         if runs_average(experiment) != runs_average(self.experiment):
             self.running_average = runs_average(experiment)
+        self.cancel()
         self.experiment, self.playhead.steps = experiment, experiment.steps
         self.policy, self.run = min(self.policy, len(experiment.lineup) - 1), min(self.run, experiment.runs - 1)
         self.simulate()
+
+    def cancel(self) -> None:
+        self.job.cancel.set()
+        self.sweep_job.cancel.set()
 
     def simulate(self) -> None:
         self.job.cancel.set()

@@ -70,7 +70,9 @@ def _score(policy: Policy, score: float, size: float, width: int) -> str:
 
 def _scale(scenario: Scenario, moment: Moment) -> Scale:
     """Round ends with room around the truth. Estimates play no part, so the scale holds still while they settle."""
-    low, high = float(moment.truth.min()), float(moment.truth.max())
+    phases = [means for means in (scenario.means, *(change.means for change in scenario.change)) if means]
+    means = np.concatenate([moment.truth, *(np.multiply(means, scenario.scales) for means in phases[:100])])
+    low, high = float(means.min()), float(means.max())
     room = max(0.3 * (high - low), _noise(scenario)) or 0.5 * abs(high) or 1.0
     unit = 10.0 ** floor(log10(room))
     low, high = floor((low - room) / unit) * unit, -floor(-(high + room) / unit) * unit
@@ -95,7 +97,8 @@ def _gauge(policy: Policy, moment: Moment, arm: int, scale: Scale, cells: int) -
         else here
     )
     for cell in range(min(here, there), max(here, there) + 1):
-        glyphs[cell] = Span("─" if cell != there else "┤" if there > here else "├", "faint")
+        ends = cell == there and scale.low <= score <= scale.high  # a whisker that runs off the scale stays open
+        glyphs[cell] = Span("─" if not ends else "┤" if there > here else "├", "faint")
     glyphs[here] = Span("◀" if estimate < scale.low else "▶" if estimate > scale.high else "●", "accent")
     glyphs[truth] = Span("◆", "truth") if truth != here else Span("◈", "accent")
     return joined(glyphs)

@@ -91,7 +91,8 @@ def tick_row(
     scale: Scale, cells: int, indent: int = 0, whole: bool = False, at: list[float] | None = None
 ) -> tuple[Row, list[int]]:
     """Labels under an axis that starts `indent` cells in, and the cells that they mark. `at` replaces round ticks."""
-    values = at or scale.ticks(max(2, cells // 5 + 1 if scale.log else min(cells // 7 + 1, 7)), whole)
+    apart = max(7, len(_short(round(scale.high))) + 3)  # the last label leans inward, and needs more than its width
+    values = at or scale.ticks(max(2, cells // 5 + 1 if scale.log else min(cells // apart + 1, 7)), whole)
     labels = [fraction(value) for value in values] if at else tick_labels(values)
     text, marked = "", []
     for value, label in zip(values, labels, strict=True):

@@ -101,11 +101,9 @@ def all_settings_rows(study: Study, width: int) -> list[Row]:
     for curve in study.curves:
         for point in curve.points:
             gap = "★ best" if point is curve.best else interval(curve.against_best(point), study.measure, signed=True)
-            texts = (f"  {fraction(point.value)}", interval(point.estimate, study.measure), gap)
+            texts = (fraction(point.value), interval(point.estimate, study.measure), gap)
             body.append([Span(text if curve.key or place == 1 else "") for place, text in enumerate(texts)])
-    heading, *rest = table(
-        [f"  {study.experiment.sweep.key or 'Value'}", HEADINGS[study.measure], "Against best"], body, width
-    )
+    heading, *rest = table([study.experiment.sweep.key or "Value", HEADINGS[study.measure], "Vs best"], body, width)
     rows, settings = [heading], iter(rest)
     for slot, curve in enumerate(study.curves):
         rows += [[_name(curve.label, slot)], *(next(settings) for _ in curve.points)]

@@ -50,7 +50,7 @@ class Plot:
     def beside(self, x: float, columns: int) -> float:
         """The x of the data that lies about this many columns away, and at least one point."""
         xs = np.unique(np.concatenate([line.x for line in self.chart.lines] or [[x]]))
-        aim = x if self.chart.points else self.x_at(self._gutter + self.column_of(x) + columns)
+        aim = x if self.chart.points or not columns else self.x_at(self._gutter + self.column_of(x) + columns)
         here, there = (int(np.abs(xs - value).argmin()) for value in (x, aim))
         there = max(there, here + 1) if columns > 0 else min(there, here - 1) if columns < 0 else there
         return float(xs[min(max(there, 0), len(xs) - 1)])

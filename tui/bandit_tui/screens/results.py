@@ -117,9 +117,6 @@ class ResultsScreen(ChartScreen):
         shares.subject = (results, lab.policy) if results else None
         shares.set_titles(f"Pulls per arm: {lab.experiment.labels[lab.policy]}")
         shares.repaint()
-        if results:
-            for pane in ("ranking", "spread"):
-                self.call_after_refresh(self.canvas(pane).reveal, results.ranking().index(lab.policy) + 1)
 
     def status(self) -> Row:
         lab = self.lab
@@ -137,7 +134,10 @@ class ResultsScreen(ChartScreen):
     def action_cycle_policy(self, direction: int) -> None:
         if results := self.lab.results:
             order = results.ranking()
-            self.action_watch(order[(order.index(self.lab.policy) + direction) % len(order)])
+            rank = (order.index(self.lab.policy) + direction) % len(order)
+            self.action_watch(order[rank])
+            for pane in ("ranking", "spread"):
+                self.canvas(pane).reveal(rank + 1)
 
     async def action_worst_run(self) -> None:
         if results := self.lab.results:

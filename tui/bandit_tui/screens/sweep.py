@@ -56,7 +56,6 @@ class SweepScreen(ChartScreen):
         super().__init__()
         self._base: Experiment | None = None  # the lab's experiment that the study was made from
         self._choice = {"vary": "", "values": "", "measure": "regret"}
-        self.job: Job[Study] = Job()
         self._study: Study | None = None
         self._borrowed, self._chosen, self._published = False, 0, 0.0
         self._hidden = frozenset[int]()
@@ -90,9 +89,9 @@ class SweepScreen(ChartScreen):
         try:
             self._apply({})
         except BanditError as error:
-            self.job.cancel.set()
-            self.job, self._study, self._borrowed = Job(), None, False
-            self.job.error = str(error)
+            self.lab.sweep_job.cancel.set()
+            self.lab.sweep_job, self._study, self._borrowed = Job(), None, False
+            self.lab.sweep_job.error = str(error)
 
     def _apply(self, edits: dict[str, str]) -> None:
         lab, choice = self.lab, self._choice | edits
@@ -102,18 +101,18 @@ class SweepScreen(ChartScreen):
         known = self._study if self._study and self._study.complete and list(edits) == ["measure"] else None
         if not edits and lab.experiment is lab.opened.experiment:
             known = lab.opened.study
-        self.job.cancel.set()
+        self.lab.sweep_job.cancel.set()
         self._choice, self._experiment, self._study, self._published = choice, experiment, None, 0.0
         self._hidden, self._chosen, self._borrowed = frozenset(), 0, choice["vary"] == AS_LISTED
-        self.job = job = Job(Study(experiment, known.results) if known else None)
+        self.lab.sweep_job = job = Job(Study(experiment, known.results) if known else None)
         if not self._borrowed and not known:  # the line-up's own lists are already being run
             options = lab.setup.options
             job.start(self.app, lambda: sweep(experiment, progress=job.report, cancel=job.cancel, **options))
 
     def tick(self, seconds: float) -> None:
-        fresh = self.job.found is not self._study and not self._borrowed
+        fresh = self.lab.sweep_job.found is not self._study and not self._borrowed
         if self._drawn != self._state() or (
-            (fresh or self.job.running) and time.monotonic() - self._published > PUBLISH_SECONDS
+            (fresh or self.lab.sweep_job.running) and time.monotonic() - self._published > PUBLISH_SECONDS
         ):
             self.update()
 
@@ -123,7 +122,7 @@ class SweepScreen(ChartScreen):
 
     @property
     def _job(self) -> Job[Any]:
-        return self.lab.job if self._borrowed else self.job
+        return self.lab.job if self._borrowed else self.lab.sweep_job
 
     def update_panes(self) -> None:
         if self._base is not self.lab.experiment:
@@ -132,7 +131,7 @@ class SweepScreen(ChartScreen):
         self.show_about()
         chart, results, running = self.query_one(ChartPane), self.lab.results, self._job.running
         if not self._borrowed:
-            self._study = self.job.found
+            self._study = self.lab.sweep_job.found
         elif not results or not self._study or self._study.results[0] is not results:
             self._study = Study(self._experiment, (results,)) if results else None
         study, self._published = self._study, time.monotonic()
@@ -176,9 +175,9 @@ class SweepScreen(ChartScreen):
     def action_cancel(self) -> None:
         if self._borrowed:
             super().action_cancel()
-        elif self.job.running:
-            self.job.cancel.set()
-        elif self.job.status():
+        elif self.lab.sweep_job.running:
+            self.lab.sweep_job.cancel.set()
+        elif self.lab.sweep_job.status():
             self._rebase()
 
     def action_toggle_log(self) -> None:
