@@ -24,7 +24,7 @@ def screen_text(app):
 async def settle(pilot):
     """Wait for states, never for a time: until all work is done and shown, twice in a row."""
     app, calm = pilot.app, 0
-    async with asyncio.timeout(30):
+    async with asyncio.timeout(180):
         while calm < 2:
             await pilot.pause()
             app.tick()

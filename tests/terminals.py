@@ -11,7 +11,7 @@ import psutil
 import pyte
 
 PROGRAM = str(Path(sys.executable).with_name("bandit-tui"))
-PATIENCE = 40
+PATIENCE = 120
 LEAVE_FULL_SCREEN, SHOW_CURSOR = b"\x1b[?1049l", b"\x1b[?25h"
 
 

@@ -1,12 +1,14 @@
 import os
 import subprocess
 import sys
+import types
+from math import log, sqrt
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from bandit_core import Replay, load, load_plugin, run
+from bandit_core import IndexPolicy, Replay, load, load_plugin, run
 
 QUICK = ("--runs", 20, "--steps", 60)
 PLUGIN = """\
@@ -95,6 +97,20 @@ def test_an_edit_takes_effect_on_the_next_run():
 def test_a_mistake_is_named_with_its_line(cli, old, new, words):
     Path("mine.py").write_text(PLUGIN.replace(old, new))
     cli("run", *QUICK, "--plugin", "mine.py", "--policy", "mine").assert_refused("mine.py", *words)
+
+
+def test_code_that_cannot_be_cached_is_never_stale():
+    settings = types.ModuleType("settings")
+
+    class Mine(IndexPolicy):
+        name = "mine"
+
+        def index(self, arm, run):
+            return arm.mean + settings.c * sqrt(log(run.s) / arm.n)
+
+    for settings.c in (1, 2):
+        results = run(load("testbed").edit(runs=3000, steps=20, policy=["mine", f"ucb c={settings.c}"]))
+        assert np.array_equal(results.per_run("regret", 0), results.per_run("regret", 1))
 
 
 def test_a_plug_in_works_again_from_the_cache():

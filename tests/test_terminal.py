@@ -17,7 +17,7 @@ ENDLESS = ("--runs", "1e7")
 QUICK = ("run", "--policy", "uniform", "--runs", "9", "--steps", "9", "--json")
 
 
-@pytest.mark.parametrize("phase", ["Compiling the", "explore arm"])
+@pytest.mark.parametrize("phase", ["Compiling, ", "explore arm"])
 @pytest.mark.parametrize(("way", "status"), [("q", 0), ("\x03", 0), (signal.SIGTERM, 143), (signal.SIGHUP, 129)])
 def test_it_ends_at_any_time_and_restores_the_terminal(phase, way, status):
     cache = {"BANDIT_TUI_CACHE": "empty"} if "Compiling" in phase else {}

@@ -1,7 +1,7 @@
 """One run of one policy, step by step, forward or back. It is the very run that the experiment averages."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,7 +51,7 @@ class Replay:
         if not 0 <= run < experiment.runs:
             raise InputError(f"There is no run {run}: the {experiment.runs:,} runs are counted from 0.", "run")
         self.experiment, self.policy = experiment, experiment.lineup[experiment.place(policy)].policy
-        plan = Plan.of(experiment, debug)._replace(policies=[self.policy], ends=np.empty(0, np.int64))
+        plan = replace(Plan.of(experiment, debug), policies=[self.policy], ends=np.empty(0, np.int64))
         self._block = block = Block(plan, range(run, run + 1))
         self._player = player = block.players[0]
         self._words = Words(experiment.scenario.reward_model, experiment.scenario.arm_names)
@@ -130,10 +130,17 @@ class Replay:
         if chosen and block.step:
             scores, (reason, update) = chosen.arm_field("score")[:, 0], self._explain(chosen, frame)
         return Moment(
-            *(block.step, tuple(self._recent), self._player.pulls[:, 0], seen, np.where(seen > 0, means, np.nan)),
+            block.step,
+            tuple(self._recent),
+            self._player.pulls[:, 0],
+            seen,
+            np.where(seen > 0, means, np.nan),
             np.where((seen > 0) | self.policy.starts_with_estimates, estimates, np.nan),
             model.in_user_units(scores) if self.policy.score_is_reward else scores,
-            *(block.luck.mean_rewards()[:, 0], block.luck.best_arms()[:, 0], reason, update),
+            block.luck.mean_rewards()[:, 0],
+            block.luck.best_arms()[:, 0],
+            reason,
+            update,
         )
 
     def _explain(self, chosen: Frame, learnt: Frame) -> tuple[str, str]:

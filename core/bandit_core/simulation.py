@@ -24,7 +24,7 @@ REPORT_SECONDS = 0.05
 
 @dataclass(frozen=True)
 class Progress:
-    stage: str  # in words, such as "Compiling UCB1"
+    stage: str  # in words, such as "Starting"
     fraction: float = 0.0
     seconds_left: float | None = None
     results: Results | None = None  # of the runs that are in
@@ -73,21 +73,24 @@ def check_workers(workers: int | None) -> None:
 class _Job:
     def __init__(self, experiment: Experiment, report: Callable[[Progress], object] | None, cancel: threading.Event):
         self._experiment, self._report, self._cancel = experiment, report, cancel
-        self._stage, self._started, self._reported = "Starting", 0.0, 0.0
+        self._stage, self._started, self._reported = "Starting", time.perf_counter(), 0.0
         self._scheduler: Scheduler | None = None
+        self._compiling = threading.Event()
         self._curves: Curves | None = None
         self._totals = np.empty((len(MEASURES), len(experiment.lineup), experiment.runs))
         self._pulls = np.zeros((len(experiment.lineup), experiment.scenario.size))
 
     def prepare(self, workers: int | None, cluster: str | None, debug: bool) -> "Scheduler":
         from bandit_core.engine.block import Plan
+        from bandit_core.engine.cache import compiling
         from bandit_core.engine.schedulers import Cluster, Threads
 
         plan = Plan.of(self._experiment, debug)
         if cluster:
             self._stage = "Connecting to the cluster"
             return Cluster(plan, cluster)
-        plan.compile(lambda what: setattr(self, "_stage", f"Compiling {what}"))
+        self._compiling = compiling
+        plan.compile()
         return Threads(plan, workers)
 
     def simulate(self, scheduler: "Scheduler") -> Results:
@@ -133,7 +136,8 @@ class _Job:
 
     def _progress(self) -> Progress:
         if not self._scheduler:
-            return Progress(self._stage)
+            seconds = time.perf_counter() - self._started
+            return Progress(f"Compiling, {seconds:.0f} s so far" if self._compiling.is_set() else self._stage)
         live, results, curves = self._scheduler.live.copy(), self._results(), self._curves
         steps, merged = self._experiment.steps, results.runs if results else 0
         fraction = (merged + sum(block.runs * block.step / steps for block in live.values())) / self._experiment.runs

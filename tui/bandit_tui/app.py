@@ -60,12 +60,14 @@ class BanditApp(App[None]):
         plain: bool = False, undecided: tuple[dict[str, Any], ColumnChoiceError] | None = None,
     ) -> None:  # fmt: skip
         """`undecided` holds options whose table needs its columns picked."""
+        self.DEFAULT_MODE = opened.experiment.view.screen  # type: ignore[misc]
         super().__init__()
         self.lab, self.filing = Lab(self, setup or Setup(), self.update), Filing(self)
         self.lab.open(opened, preset, paused)
         self._paused, self._undecided, self._ticked = paused, undecided, time.monotonic()
         self._plain = [PlainGlyphs()] * plain
         self._kept: list[str] = []
+        self.begun = False  # whether the first frame is out, and slow things may start
         self.animation_level = "none"  # every frame of an animation is bytes on the wire
         for theme in (DARK, LIGHT):
             self.register_theme(theme)
@@ -74,14 +76,15 @@ class BanditApp(App[None]):
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *[NoColor()] * self.no_color, *self._plain]
 
-    async def on_mount(self) -> None:
-        await self.switch_mode(self.lab.experiment.view.screen)
+    def on_ready(self) -> None:
         self.call_after_refresh(self._begin)  # the first frame does not wait for Numba
 
     def _begin(self) -> None:
         collect_garbage_from_now()
         self.set_interval(FRAME_SECONDS, self.tick)
+        self.begun = True
         self._start_opened()
+        self.update()
         if self._undecided:
             self.filing.ask_for_columns(*self._undecided)
 
@@ -96,7 +99,7 @@ class BanditApp(App[None]):
     def settled(self) -> bool:
         """Whether all work is done and on screen, so that nothing will change until the user acts."""
         working = any(not worker.is_finished for worker in self.workers) or self.lab.status != self.lab.job.status()
-        return not working and self.front.ready and (self.screen is not self.front or self.front.settled)
+        return self.begun and not working and self.front.ready and (self.screen is not self.front or self.front.settled)
 
     def tick(self) -> None:
         if getattr(self._driver, "behind", False) or not self.screen_stack or not self.is_running:

@@ -103,7 +103,10 @@ class Lab:
     @property
     def compiled(self) -> bool:
         """Whether a replay can start without waiting for the compiler."""
-        return not self.job.error and (not self.job.running or self.job.progress.stage in ("Simulating", "Done"))
+        waiting = (
+            self.job.progress.stage not in ("Simulating", "Done") if self.job.running else self.status == "Starting…"
+        )
+        return not self.job.error and not waiting
 
     @property
     def error(self) -> str:

@@ -1,12 +1,13 @@
 """The unit of work: a block of runs, played by the whole line-up on the same luck."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from bandit_core.engine import loop
-from bandit_core.engine.compiler import program_for
+from bandit_core.engine.compiler import Program, program_for
 from bandit_core.engine.luck import Arms, Luck, compiled_luck
 from bandit_core.engine.player import Player
 from bandit_core.experiment import Experiment
@@ -16,7 +17,8 @@ from bandit_core.results import Outcome
 from bandit_core.sizing import bin_ends, lane_count
 
 
-class Plan(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Plan:
     """What every block of an experiment needs, worked out once. It is all that a cluster's workers are sent."""
 
     experiment: Experiment
@@ -30,13 +32,15 @@ class Plan(NamedTuple):
         policies = [contender.policy for contender in experiment.lineup]
         return cls(experiment, policies, Arms.of(experiment.scenario), bin_ends(experiment.steps), debug)
 
-    def compile(self, announce: Callable[[str], object] = str) -> None:
-        announce("the engine")
+    @cached_property
+    def programs(self) -> list[Program]:
+        return [program_for(policy, self.experiment.scenario.reward_model, self.debug) for policy in self.policies]
+
+    def compile(self) -> None:
+        """Do now what the first block would otherwise wait for."""
         compiled_luck()
         loop.compiled_loop()
-        for policy in self.policies:
-            announce(policy.title or policy.name)
-            program_for(policy, self.experiment.scenario.reward_model, self.debug)
+        _ = self.programs
 
 
 class Block:
@@ -44,7 +48,8 @@ class Block:
         self.experiment, self.runs, self.step = plan.experiment, len(runs), 0
         self.luck = Luck(plan.experiment, plan.arms, runs.start, lane_count(len(runs)), plan.experiment.steps)
         self.players = [
-            Player(plan.experiment, policy, self.luck, len(runs), plan.ends, plan.debug) for policy in plan.policies
+            Player(plan.experiment, policy, program, self.luck, len(runs), plan.ends)
+            for policy, program in zip(plan.policies, plan.programs, strict=True)
         ]
 
     def finish(self, stopped: Callable[[], bool] = bool) -> Outcome | None:

@@ -8,6 +8,7 @@ import hashlib
 import os
 import shutil
 import sys
+import threading
 import time
 import warnings
 from collections.abc import Callable
@@ -22,16 +23,21 @@ from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
 
 KEEP_SECONDS = 30 * 24 * 3600
+compiling = threading.Event()  # set during real compiling, as opposed to loading
 
 
 def compile_cached(function: Callable[..., Any], signature: Any, digest: str | None, **options: Any) -> Any:
     """The compiled function. Without a digest, or a folder that can be written, it is compiled afresh."""
     with global_compiler_lock, warnings.catch_warnings():
         warnings.simplefilter("ignore", numba.NumbaWarning)
-        if digest:
-            with suppress(OSError):
-                return _through_folder(function, signature, _root() / f"{digest}-{_toolchain()}", options)
-        return numba.njit(signature, **options)(function)
+        try:
+            if digest:
+                with suppress(OSError):
+                    return _through_folder(function, signature, _root() / f"{digest}-{_toolchain()}", options)
+            compiling.set()
+            return numba.njit(signature, **options)(function)
+        finally:
+            compiling.clear()
 
 
 def _root() -> Path:
@@ -42,15 +48,15 @@ def _root() -> Path:
 def _toolchain() -> str:
     """What shapes machine code besides the function's own source."""
     here = Path(__file__).parent
-    sources = [(here / name).read_bytes() for name in ("views.py", "sources.py", "compiler.py", "native.py")]
-    return hashlib.sha256(
-        repr((sources, str(here), sys.version, numba.__version__, np.__version__)).encode()
-    ).hexdigest()[:12]
+    names = ("views.py", "sources.py", "compiler.py", "native.py", "../policies/state.py")
+    facts = ([(here / name).read_bytes() for name in names], str(here), sys.version, numba.__version__, np.__version__)
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:12]
 
 
 def _through_folder(function: Callable[..., Any], signature: Any, folder: Path, options: dict[str, Any]) -> Any:
     seal = folder / "checksum"
     if not (seal.is_file() and seal.read_bytes() == _checksum(folder)):
+        compiling.set()
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True, exist_ok=True)
         _prune(folder.parent)

@@ -44,9 +44,17 @@ class Arms(NamedTuple):
         model, (low, high, _) = scenario.reward_model, RANGES.get(scenario.kind, RANGES["gaussian"])
         samples = [np.sort(arm.values) for arm in scenario.observed.arms] if scenario.observed else []
         return cls(
-            *(KINDS.index(scenario.kind), model.sign, model.offset, low, high, scenario.drift),
+            KINDS.index(scenario.kind),
+            model.sign,
+            model.offset,
+            low,
+            high,
+            scenario.drift,
             1e-15 if scenario.payouts else 0.0,  # 0.1 × 3 is not quite 0.3 × 1
-            *(scenario.delay, scenario.batch, np.array(scenario.scales), np.array(scenario.noises)),
+            scenario.delay,
+            scenario.batch,
+            np.array(scenario.scales),
+            np.array(scenario.noises),
             np.concatenate([np.empty(0), *samples]),
             np.cumsum([0, *map(len, samples)], dtype=np.int64),
         )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from bandit_core.engine import loop
-from bandit_core.engine.compiler import program_for, python_callback
+from bandit_core.engine.compiler import Program, python_callback
 from bandit_core.engine.luck import POLICY, Luck
 from bandit_core.engine.mistakes import where
 from bandit_core.errors import PolicyError
@@ -21,10 +21,12 @@ NO_TRACE = np.empty((0, 5))
 
 
 class Player:
-    def __init__(self, experiment: Experiment, policy: Policy, luck: Luck, runs: int, ends: Any, debug: bool) -> None:
+    def __init__(
+        self, experiment: Experiment, policy: Policy, program: Program, luck: Luck, runs: int, ends: Any
+    ) -> None:
         scenario, model, lanes = experiment.scenario, experiment.scenario.reward_model, luck.keys.shape[1]
         self.policy, self._luck, self._ends = policy, luck, ends
-        self.program = program_for(policy, model, debug)
+        self.program, debug = program, not program.addresses
         layout, slots = self.program.layout, policy.memory_size(scenario.size, experiment.steps)
         rows = len(layout.run_fields) + scenario.size * len(layout.arm_fields) + slots
         self.state = _aligned(layout.header_size + rows * lanes)

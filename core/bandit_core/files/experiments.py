@@ -17,10 +17,27 @@ from bandit_core.text import brief
 PRESET_FOLDER = Path(__file__).parent.parent / "presets"
 # In the order of a first tour.
 PRESETS = (
-    *("testbed", "optimistic", "ucb-testbed", "gradient-baseline", "parameter-study"),
-    *("drift-average", "drift-constant", "drift-study"),
-    *("rare-clicks", "ucb-family", "ucb-family-binomial", "auer", "garivier-cappe", "switching"),
-    *("casino", "ads", "recommender", "portfolio", "pricing", "ci-runners", "bandwidth"),
+    "testbed",
+    "optimistic",
+    "ucb-testbed",
+    "gradient-baseline",
+    "parameter-study",
+    "drift-average",
+    "drift-constant",
+    "drift-study",
+    "rare-clicks",
+    "ucb-family",
+    "ucb-family-binomial",
+    "auer",
+    "garivier-cappe",
+    "switching",
+    "casino",
+    "ads",
+    "recommender",
+    "portfolio",
+    "pricing",
+    "ci-runners",
+    "bandwidth",
 )
 
 

@@ -36,7 +36,7 @@ def kl_bound(run: Run, m: float, level: float) -> float:
     # Two Halley steps from a close start give nine digits. Without a loop, the work vectorises across runs.
     positive = max(level, 1e-14)
     if run.family == BOUNDED:
-        q = run.width * _bernoulli_bound(min(m / run.width, 1 - 1e-15), positive / run.trials)
+        q = run.width * _bernoulli_bound(min(m * (1 / run.width), 1 - 1e-15), positive * (1 / run.trials))
     elif run.family == GAUSSIAN:
         q = m + run.width * sqrt(positive / 2)
     elif run.family == POISSON:
@@ -50,9 +50,10 @@ def kl_bound(run: Run, m: float, level: float) -> float:
 
 def _bernoulli_bound(m: float, level: float) -> float:
     """Solved for y = -ln(1 - q), in which the divergence is nearly straight as q nears 1."""
-    m_log_m, y_of_m, w = m * quick_log(m), -quick_log(1 - m), level / (1 - m)
+    m_log_m, y_of_m, stretch = m * quick_log(m), -quick_log(1 - m), 1 / (1 - m)
+    w = level * stretch
     target = level - m_log_m + (1 - m) * y_of_m
-    y = y_of_m + min(sqrt(2 * m * w) + w * (2 - m) * (1 / 3), w - m_log_m / (1 - m))
+    y = y_of_m + min(sqrt(2 * m * w) + w * (2 - m) * (1 / 3), w - m_log_m * stretch)
     return 1 - quick_exp(-_bernoulli_step(_bernoulli_step(y, m, target), m, target))
 
 

@@ -15,8 +15,17 @@ from bandit_core.rewards import BOUNDED, GAUSSIAN, POISSON
 
 RUN_STATE = ("z", "z_tail")
 ARM_STATE = (
-    *("anchor", "anchor_a", "anchor_b", "anchor_tail", "anchor_density"),
-    *("log_tail", "first_term", "second_term", "third_term", "fourth_term", "reach"),  # the series around it
+    "anchor",
+    "anchor_a",
+    "anchor_b",
+    "anchor_tail",
+    "anchor_density",
+    "log_tail",
+    "first_term",
+    "second_term",
+    "third_term",
+    "fourth_term",
+    "reach",  # the series around it
 )
 REACH = 0.2  # how far the series is trusted, in posterior sds
 LONGEST_CATCH_UP = 40

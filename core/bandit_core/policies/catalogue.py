@@ -13,10 +13,31 @@ from bandit_core.text import brief
 ENTRY_POINT_GROUP = "bandit_tui.policies"
 # In the order of the reference. Each lives in the module of its name.
 BUILT_IN = (
-    *("uniform", "epsilon-greedy", "epsilon-n-greedy", "explore-then-commit", "softmax", "pursuit", "gradient"),
-    *("ucb", "ucb1", "ucb2", "ucb1-tuned", "ucb1-normal", "ucb-v", "moss"),
-    *("bayes-ucb", "kl-ucb", "kl-ucb-plus", "imed", "thompson", "exp3", "tsallis-inf"),
-    *("discounted-ucb", "sliding-window-ucb", "discounted-thompson", "glr-kl-ucb"),
+    "uniform",
+    "epsilon-greedy",
+    "epsilon-n-greedy",
+    "explore-then-commit",
+    "softmax",
+    "pursuit",
+    "gradient",
+    "ucb",
+    "ucb1",
+    "ucb2",
+    "ucb1-tuned",
+    "ucb1-normal",
+    "ucb-v",
+    "moss",
+    "bayes-ucb",
+    "kl-ucb",
+    "kl-ucb-plus",
+    "imed",
+    "thompson",
+    "exp3",
+    "tsallis-inf",
+    "discounted-ucb",
+    "sliding-window-ucb",
+    "discounted-thompson",
+    "glr-kl-ucb",
 )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -15,6 +15,7 @@ from bandit_core.results import Results
 from bandit_core.sweeps import Study
 from bandit_tui.drawing.plot import legend
 from bandit_tui.drawing.rows import Row, Span, flowed, width_of, wrapped
+from bandit_tui.jobs import Job
 from bandit_tui.lab import Lab
 from bandit_tui.widgets.bars import Key, footer_row, tabs_row
 from bandit_tui.widgets.canvas import Canvas, Pane
@@ -38,8 +39,12 @@ class LabScreen(Screen[None]):
     ready = False
 
     @property
+    def bandit_app(self) -> "BanditApp":
+        return cast("BanditApp", self.app)
+
+    @property
     def lab(self) -> Lab:
-        return cast("BanditApp", self.app).lab
+        return self.bandit_app.lab
 
     def compose(self) -> ComposeResult:
         self.lay_out()  # before there are widgets to restyle
@@ -52,6 +57,9 @@ class LabScreen(Screen[None]):
 
     def on_mount(self) -> None:
         self.ready = True
+        self.update()
+
+    def on_chart_pane_cursor_moved(self) -> None:
         self.update()
 
     def on_screen_resume(self) -> None:
@@ -130,8 +138,13 @@ class ChartScreen(LabScreen):
     ]
     bands = False
 
-    def on_chart_pane_cursor_moved(self) -> None:
-        self.update()
+    @property
+    def _job(self) -> Job[Any]:
+        return self.lab.job
+
+    def keys(self) -> Sequence[Key]:
+        cancel = ("x", "Cancel" if self._job.running else "Run again", "cancel")
+        return [cancel, *self.KEYS] if self._job.status() else self.KEYS
 
     def show_legend(self, panes: Sequence[ChartPane], hidden: dict[int, str]) -> None:
         pane = next((pane for pane in panes if pane.cursor is not None), panes[0])

@@ -101,9 +101,14 @@ class LiveScreen(ChartScreen):
     def update_panes(self) -> None:
         lab = self.lab
         self._follow()
-        self.query_one(SetupColumn).update()
+        if self.bandit_app.begun:
+            self.query_one(SetupColumn).update()
         self.show_about()
-        waiting = "" if lab.watcher.moment else f"{lab.status or 'Starting…'} Compiling happens only once."
+        waiting = (
+            ""
+            if lab.watcher.moment
+            else (lab.status or "Starting…") + " It is needed only once." * ("Compiling" in lab.status)
+        )
         arms_message = Span(lab.error, "error") if lab.error else Span(waiting, "notice")
         self.query_one(ArmsPane).follow(lab.watcher.spot, lab.watcher.moment, arms_message)
         self.query_one(PullsPane).follow(lab.watcher.spot, None if lab.error else lab.watcher.moment, Span(""))
@@ -140,9 +145,15 @@ class LiveScreen(ChartScreen):
     def keys(self) -> Sequence[Key]:
         return (
             ("space", "Pause" if self.lab.playhead.playing else "Play ", "pause"),
-            *((".", "Step", "step(1)"), (",", "Back", "step(-1)"), ("+-", "Pace", "pace(1)")),
-            *(("s", "Set-up", "toggle_setup"), ("p", "Presets", "app.presets"), ("f", "Finish", "finish")),
-            *(("r", "Restart", "restart"), ("[]", "Policy", "cycle_policy(1)"), ("e", "Export", "app.export")),
+            (".", "Step", "step(1)"),
+            (",", "Back", "step(-1)"),
+            ("+-", "Pace", "pace(1)"),
+            ("s", "Set-up", "toggle_setup"),
+            ("p", "Presets", "app.presets"),
+            ("f", "Finish", "finish"),
+            ("r", "Restart", "restart"),
+            ("[]", "Policy", "cycle_policy(1)"),
+            ("e", "Export", "app.export"),
         )
 
     def subject(self) -> tuple[Experiment, Results | None, list[Chart]]:

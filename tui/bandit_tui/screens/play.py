@@ -82,9 +82,6 @@ class PlayScreen(LabScreen):
             lambda width: flowed(legend(chart.chart, chart.cursor), width) if chart.chart else []
         )
 
-    def on_chart_pane_cursor_moved(self) -> None:
-        self.update()
-
     def _deal(self) -> None:
         """Each game is another run, and none is the one that Live opens on."""
         self.minimize()

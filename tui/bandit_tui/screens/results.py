@@ -1,6 +1,5 @@
 """Results: who won, by how much, and how sure that is."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from textual.app import ComposeResult
@@ -15,7 +14,6 @@ from bandit_core.verdicts import verdict
 from bandit_tui.drawing.findings import pulls_rows, ranking_rows, spread_rows
 from bandit_tui.drawing.rows import Row, Span, wrapped
 from bandit_tui.screens.base import ChartScreen
-from bandit_tui.widgets.bars import Key
 from bandit_tui.widgets.canvas import Canvas, Pane
 from bandit_tui.widgets.chart import ChartPane
 
@@ -68,9 +66,15 @@ class ResultsScreen(ChartScreen):
         Binding("w,enter", "worst_run", "Open the chosen policy's worst run in Live"),
     ]
     KEYS = (
-        *(("↑↓", "Policy", "cycle_policy(1)"), ("w", "Worst run", "worst_run"), ("e", "Export", "app.export")),
-        *(("l", "Log", "toggle_log"), ("c", "Cursor", "cursor"), ("z", "Zoom", "zoom"), ("h", "Hide", "hide")),
-        *(("b", "Bands", "toggle_bands"), ("p", "Presets", "app.presets")),
+        ("↑↓", "Policy", "cycle_policy(1)"),
+        ("w", "Worst run", "worst_run"),
+        ("e", "Export", "app.export"),
+        ("l", "Log", "toggle_log"),
+        ("c", "Cursor", "cursor"),
+        ("z", "Zoom", "zoom"),
+        ("h", "Hide", "hide"),
+        ("b", "Bands", "toggle_bands"),
+        ("p", "Presets", "app.presets"),
     )
     bands = True
     _drawn: Any = None
@@ -122,11 +126,6 @@ class ResultsScreen(ChartScreen):
         lab = self.lab
         runs, done = count_of(lab.experiment.runs, "run"), lab.results.runs if lab.results else 0
         return [Span(f"{lab.status}  ", "notice"), Span(runs if done == lab.experiment.runs else f"{done:,} of {runs}")]
-
-    def keys(self) -> Sequence[Key]:
-        return [("x", "Cancel" if self.lab.job.running else "Run again", "cancel")] * bool(self.lab.status) + [
-            *self.KEYS
-        ]
 
     def subject(self) -> tuple[Experiment, Results | None, list[Chart]]:
         return self.lab.experiment, self.lab.results, list(filter(None, [self.query_one(ChartPane).chart]))

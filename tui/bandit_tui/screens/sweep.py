@@ -1,7 +1,7 @@
 """Sweep: a measure against a parameter."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from textual.app import ComposeResult
@@ -20,7 +20,6 @@ from bandit_tui.jobs import Job
 from bandit_tui.lab import PUBLISH_SECONDS
 from bandit_tui.screens.base import ChartScreen
 from bandit_tui.sweeping import AS_LISTED, study_of, targets
-from bandit_tui.widgets.bars import Key
 from bandit_tui.widgets.canvas import Canvas, Pane
 from bandit_tui.widgets.chart import ChartPane
 from bandit_tui.widgets.form import Field, Form
@@ -38,18 +37,14 @@ class SweepScreen(ChartScreen):
     HELP = "One measure against a parameter of a policy or of the scenario. The experiment changes only when you adopt."
     BINDINGS = [Binding("a", "adopt", "Adopt the best setting"), Binding("s", "edit", "Choose what to sweep")]
     KEYS = (
-        *(
-            ("s", "Set up", "edit"),
-            ("a", "Adopt best", "adopt"),
-            ("e", "Export", "app.export"),
-            ("c", "Cursor", "cursor"),
-        ),
-        *(
-            ("l", "Log", "toggle_log"),
-            ("z", "Zoom", "zoom"),
-            ("b", "Bands", "toggle_bands"),
-            ("p", "Presets", "app.presets"),
-        ),
+        ("s", "Set up", "edit"),
+        ("a", "Adopt best", "adopt"),
+        ("e", "Export", "app.export"),
+        ("c", "Cursor", "cursor"),
+        ("l", "Log", "toggle_log"),
+        ("z", "Zoom", "zoom"),
+        ("b", "Bands", "toggle_bands"),
+        ("p", "Presets", "app.presets"),
     )
 
     def __init__(self) -> None:
@@ -110,11 +105,13 @@ class SweepScreen(ChartScreen):
             job.start(self.app, lambda: sweep(experiment, progress=job.report, cancel=job.cancel, **options))
 
     def tick(self, seconds: float) -> None:
-        fresh = self.lab.sweep_job.found is not self._study and not self._borrowed
-        if self._drawn != self._state() or (
-            (fresh or self.lab.sweep_job.running) and time.monotonic() - self._published > PUBLISH_SECONDS
-        ):
+        fresh = not self._borrowed and (self._job.running or self._job.found is not self._study)
+        if self._drawn != self._state() or (fresh and time.monotonic() - self._published > PUBLISH_SECONDS):
             self.update()
+
+    @property
+    def settled(self) -> bool:
+        return self._drawn == self._state() and (self._borrowed or self._job.found is self._study)
 
     def _state(self) -> tuple[Any, ...]:
         results = self.lab.results if self._borrowed else None
@@ -129,13 +126,13 @@ class SweepScreen(ChartScreen):
             self._rebase()
             self.query_one(Form).sync(keep_pending=False)
         self.show_about()
-        chart, results, running = self.query_one(ChartPane), self.lab.results, self._job.running
+        chart, results = self.query_one(ChartPane), self.lab.results
         if not self._borrowed:
             self._study = self.lab.sweep_job.found
         elif not results or not self._study or self._study.results[0] is not results:
             self._study = Study(self._experiment, (results,)) if results else None
         study, self._published = self._study, time.monotonic()
-        if self._drawn != (state := (*self._state()[:-1], running)):
+        if self._drawn != (state := self._state()):
             self._drawn = state
             chart.chart = study_chart(study, log_x=self._log, bands=self.bands, hidden=self._hidden) if study else None
             self.canvas("settings").show(self._settings_rows)
@@ -149,11 +146,6 @@ class SweepScreen(ChartScreen):
 
     def status(self) -> Row:
         return [Span(f"{self._job.status()}  ", "notice"), Span(f"{count_of(self._experiment.runs, 'run')} each")]
-
-    def keys(self) -> Sequence[Key]:
-        return [("x", "Cancel" if self._job.running else "Run again", "cancel")] * bool(self._job.status()) + [
-            *self.KEYS
-        ]
 
     def subject(self) -> tuple[Experiment, Study | None, list[Chart]]:
         charts = [study_chart(self._study, log_x=self._log, hidden=self._hidden)] if self._study else []

@@ -72,13 +72,7 @@ class SetupColumn(Vertical):
                 )
         yield Canvas(id="field-help")
 
-    def on_mount(self) -> None:
-        self.call_after_refresh(
-            self._build
-        )  # the forms are most of the app's widgets, and the first frame can do without
-
     async def _build(self) -> None:
-        self._built = True
         await self.recompose()
         self.ready = True
         actions = [Span(" + Add ", "accent", "add_policy"), Span("  "), Span(" - Remove ", "accent", "remove_policy")]
@@ -88,6 +82,10 @@ class SetupColumn(Vertical):
         self._explain(HINT)
 
     def update(self) -> None:
+        """The first call builds the forms. They are most of the app's widgets, and the first frame can do without."""
+        if not self._built:
+            self._built = True
+            self.call_later(self._build)
         lab, (experiment, policy, opened) = self._lab, self._shown
         if not self.ready or (experiment is lab.experiment and policy == lab.policy):
             return
