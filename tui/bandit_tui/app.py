@@ -169,7 +169,7 @@ class BanditApp(App[None]):
         self.push_screen(
             Notice(
                 "To reproduce this",
-                lambda width: [*wrapped(printable(command), width), [], *wrapped(note, width, "dim")],
+                lambda width: [*wrapped(command, width), [], *wrapped(note, width, "dim")],
             )
         )
 

@@ -71,12 +71,12 @@ def policy_fields(experiment: Experiment, place: int) -> Iterator[Field]:
         "name",
         policy_notes(kind)["Summary"],
         entry.name,
-        tuple(dict.fromkeys([*policy_names(), entry.name])),
+        policy_names(),
         label="policy",
     )
     for key, declared in kind.model_fields.items():
         text = spell_value(entry.settings.get(key, declared.default))
-        choices = tuple(dict.fromkeys(["true", "false", "true, false", text])) if declared.annotation is bool else ()
+        choices = ("true", "false", "true, false") if declared.annotation is bool else ()
         yield Field(key, f"{declared.description} A list makes one policy for each value.", text, choices, "auto")
     yield Field("label", "A name of your own for the legend.", printable(entry.label or ""), placeholder="auto")
 

@@ -32,7 +32,7 @@ class Printer:
         self.rows([[Span(printable(text), role)]])
 
     def paragraph(self, text: str, role: str = "") -> None:
-        self.rows(wrapped(printable(text), self.width, role))
+        self.rows(wrapped(text, self.width, role))
 
     def glyphs(self, text: str) -> str:
         return in_ascii(text) if self._plain else text

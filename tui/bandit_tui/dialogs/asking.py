@@ -7,7 +7,7 @@ from textual.binding import Binding
 from textual.widgets import Input
 
 from bandit_core.settings import parse_values, plain
-from bandit_core.text import brief, printable
+from bandit_core.text import brief
 from bandit_tui.dialogs.base import Dialog
 from bandit_tui.drawing.rows import Span, wrapped
 from bandit_tui.widgets.bars import SCREENS
@@ -71,4 +71,4 @@ class Confirm(Notice):
             Span("   n ", "key"),
             Span("No", "", "answer(False)"),
         ]
-        super().__init__(heading, lambda width: [*wrapped(printable(question), width), answers])
+        super().__init__(heading, lambda width: [*wrapped(question, width), answers])

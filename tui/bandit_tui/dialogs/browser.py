@@ -6,7 +6,6 @@ from typing import NamedTuple
 from textual.app import ComposeResult
 from textual.widgets import Input
 
-from bandit_core.text import printable
 from bandit_tui.dialogs.base import ListDialog
 from bandit_tui.drawing.rows import wrapped
 from bandit_tui.widgets.canvas import Canvas
@@ -50,7 +49,7 @@ class Browser(ListDialog[str]):
     def show_chosen(self) -> None:
         paragraphs = self._found[self.chosen].paragraphs if self._found else ["Nothing matches."]
         description = self.query_one("#description", Canvas)
-        description.show(lambda width: [row for text in paragraphs for row in wrapped(printable(text), width)])
+        description.show(lambda width: [row for text in paragraphs for row in wrapped(text, width)])
 
     def confirm(self) -> None:
         if self._found:

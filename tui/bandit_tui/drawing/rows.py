@@ -10,6 +10,8 @@ from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
+from bandit_core.text import printable
+
 MARKERS = "●■▲◆▼+×○"
 # Okabe and Ito's colour-blind-safe hues, moved onto the 256-colour cube so that they survive SSH.
 SERIES_COLOURS = {
@@ -76,7 +78,11 @@ def joined(cells: Iterable[Span]) -> Row:
 
 
 def wrapped(text: str, width: int, role: str | int = "") -> list[Row]:
-    return [[Span(line.plain.rstrip(), role)] for line in Text(text).wrap(_MEASURER, max(width, 2))] if text else []
+    return (
+        [[Span(line.plain.rstrip(), role)] for line in Text(printable(text)).wrap(_MEASURER, max(width, 2))]
+        if text
+        else []
+    )
 
 
 def flowed(items: Sequence[Row], width: int, gap: int = 2) -> list[Row]:

@@ -133,7 +133,7 @@ class LiveScreen(ChartScreen):
 
     def status(self) -> Row:
         lab, playhead = self.lab, self.lab.playhead
-        state = "▶" if playhead.playing else "done" if self._step == playhead.steps else "paused"
+        state = "▶" if self._playing else "done" if self._step == playhead.steps else "paused"
         total = f"{playhead.steps:,}"
         place = f"{state} {self._step:{len(total)},} / {total}"
         return [
@@ -144,7 +144,7 @@ class LiveScreen(ChartScreen):
 
     def keys(self) -> Sequence[Key]:
         return (
-            ("space", "Pause" if self.lab.playhead.playing else "Play ", "pause"),
+            ("space", "Pause" if self._playing else "Play ", "pause"),
             (".", "Step", "step(1)"),
             (",", "Back", "step(-1)"),
             ("+-", "Pace", "pace(1)"),
@@ -164,12 +164,20 @@ class LiveScreen(ChartScreen):
         self.lab.playhead.go_to(step)
         self.update()
 
+    @property
+    def _playing(self) -> bool:
+        """Also while a slow replay is still catching up with a playhead that has reached the end."""
+        return not self.lab.playhead.paused and self._step < self.lab.playhead.steps
+
+    @property
+    def _place(self) -> int:
+        return self._step if self._playing else self.lab.playhead.step
+
     def action_pause(self) -> None:
-        playhead = self.lab.playhead
-        self._go_to(playhead.step if playhead.step < playhead.steps else 0, playhead.playing)
+        self._go_to(self._place % self.lab.playhead.steps, paused=self._playing)
 
     def action_step(self, direction: int) -> None:
-        self._go_to(self.lab.playhead.step + direction, paused=True)
+        self._go_to(self._place + direction, paused=True)
 
     def action_finish(self) -> None:
         self._go_to(self.lab.playhead.steps, self.lab.playhead.paused)
@@ -232,7 +240,7 @@ class LiveScreen(ChartScreen):
         try:
             self.lab.change(edit())
         except BanditError as error:
-            self.notify(str(error), severity="error", markup=False)
+            self.bandit_app.complain(str(error))
             return False
         self.update()
         return True

@@ -69,7 +69,7 @@ class SweepScreen(ChartScreen):
         yield Canvas(id="legend")
 
     def _fields(self) -> Iterator[Field]:
-        yield Field("vary", "", self._choice["vary"], tuple(targets(self.lab.experiment)))
+        yield Field("vary", "", self._choice["vary"], tuple(self._targets))
         if self._choice["vary"] != AS_LISTED:
             yield Field("values", "", self._choice["values"])
         yield Field("measure", "", self._choice["measure"], MEASURES)
@@ -80,7 +80,7 @@ class SweepScreen(ChartScreen):
         if self._base is None or lab.experiment is lab.opened.experiment or self._choice["vary"] not in options:
             first = next(iter(options))
             self._choice = {"vary": first, "values": options[first], "measure": lab.experiment.sweep.measure}
-        self._base = self._experiment = lab.experiment
+        self._base, self._experiment, self._targets = lab.experiment, lab.experiment, options
         try:
             self._apply({})
         except BanditError as error:
@@ -91,7 +91,7 @@ class SweepScreen(ChartScreen):
     def _apply(self, edits: dict[str, str]) -> None:
         lab, choice = self.lab, self._choice | edits
         if "vary" in edits:
-            choice["values"] = targets(lab.experiment)[edits["vary"]]
+            choice["values"] = self._targets.get(edits["vary"], "")
         experiment = study_of(lab.experiment, *choice.values())
         known = self._study if self._study and self._study.complete and list(edits) == ["measure"] else None
         if not edits and lab.experiment is lab.opened.experiment:

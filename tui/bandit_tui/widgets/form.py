@@ -10,6 +10,7 @@ from textual.content import Content
 from textual.widgets import Input, Label, Select
 
 from bandit_core.errors import BanditError
+from bandit_core.text import printable
 
 
 class Field(NamedTuple):
@@ -29,14 +30,18 @@ class TextBox(Input):
         self.cursor_blink = False
 
 
+def _options(field: Field) -> list[tuple[Content, str]]:
+    """The choices, and the field's own value even where it is not among them."""
+    return [(Content(printable(choice)), choice) for choice in dict.fromkeys([*field.choices, field.text])]
+
+
 class FieldRow(VerticalGroup):
     def __init__(self, field: Field) -> None:
         super().__init__(classes=f"key-{field.key}")
         self.field, self.problem = field, ""
         self.editor: TextBox | Select[str] = TextBox(field.text, field.placeholder)
         if field.choices:
-            options = [(Content(choice), choice) for choice in field.choices]
-            self.editor = Select(options, value=field.text, allow_blank=False, compact=True)
+            self.editor = Select(_options(field), value=field.text, allow_blank=False, compact=True)
         self._flag = Label(classes="flag", markup=False)
 
     def compose(self) -> ComposeResult:
@@ -51,6 +56,10 @@ class FieldRow(VerticalGroup):
             else self.field.text
         )
 
+    def can_show(self, field: Field) -> bool:
+        offered = not field.choices or field.text in field.choices or field.text == self.field.text
+        return offered and field._replace(text="") == self.field._replace(text="")
+
     def accept(self, field: Field) -> None:
         self.field = field
         self.editor.value = field.text
@@ -59,7 +68,7 @@ class FieldRow(VerticalGroup):
         if problem != self.problem:
             self.problem = problem
             self.set_class(bool(problem), "flagged")
-            self._flag.update(problem)
+            self._flag.update(printable(problem))
 
 
 class Form(VerticalGroup):
@@ -78,7 +87,7 @@ class Form(VerticalGroup):
         """Show the fields as they now are. Rows that stay keep the focus."""
         fields, previous = {field.key: field for field in self._fields()}, None
         for key, row in list(self.rows.items()):
-            if key not in fields or row.field._replace(text="") != fields[key]._replace(text=""):
+            if key not in fields or not row.can_show(fields[key]):
                 self.rows.pop(key).remove()
         for key, field in fields.items():
             if (row := self.rows.get(key)) is None:  # type: ignore[assignment]

@@ -125,7 +125,7 @@ class SetupColumn(Vertical):
         ]
 
     def _explain(self, text: str) -> None:
-        self.query_one("#field-help", Canvas).show(lambda width: wrapped(printable(text), width, "dim"))
+        self.query_one("#field-help", Canvas).show(lambda width: wrapped(text, width, "dim"))
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         row = next((node for node in event.widget.ancestors if isinstance(node, FieldRow)), None)

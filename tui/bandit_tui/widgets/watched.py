@@ -1,8 +1,9 @@
 """The two panes that follow the watched run."""
 
 from bandit_core.replay import Moment
+from bandit_core.text import arm_title
 from bandit_tui.drawing.arms import arm_rows, fixed
-from bandit_tui.drawing.rows import Row, Span, fit, wrapped
+from bandit_tui.drawing.rows import Row, Span, fit_label, wrapped
 from bandit_tui.watcher import Spot
 from bandit_tui.widgets.canvas import Pane
 
@@ -56,7 +57,7 @@ class PullsPane(WatchedPane):
         story = wrapped(moment.reason, width) + wrapped(moment.update, width, "accent")
         # The story keeps the same room from step to step, so that the list does not jump.
         room = max(height - max(len(story), 5 if height > 9 else 4), 1)
-        names, digits = experiment.scenario.arm_names, len(f"{experiment.steps:,}")
+        names, digits = experiment.scenario.arm_names, len(f"{min(experiment.steps, max(moment.step, 10_000)):,}")
         size = max(float(abs(moment.truth).max()), experiment.scenario.reward_model.width / 2)
         counted = experiment.scenario.kind in ("binomial", "poisson") or (
             experiment.scenario.kind == "bernoulli" and not experiment.scenario.payouts
@@ -64,8 +65,8 @@ class PullsPane(WatchedPane):
         name_width = max(1, min(max(map(len, names)) + 4 * names[0].isdecimal(), width - digits - 18))
         rows = []
         for pull in moment.recent[-room:]:
-            name = f"arm {names[pull.arm]}" if names[pull.arm].isdecimal() else names[pull.arm]
+            name = arm_title(names[pull.arm])
             move, reward = "exploit" if pull.exploit else "explore", fixed(pull.reward, 100 if counted else size, 7)
-            text = f"{pull.step:{digits},} {move} {fit(name, name_width)}{'★' if pull.optimal else ' '} {reward}"
+            text = f"{pull.step:{digits},} {move} {fit_label(name, name_width)}{'★' if pull.optimal else ' '} {reward}"
             rows.append([Span(text, "" if pull.exploit else "notice")])
         return [*rows, *[[]] * (room - len(rows)), *story], 0
