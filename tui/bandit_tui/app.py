@@ -1,5 +1,6 @@
 """The Textual app: four screens over one lab."""
 
+import asyncio
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -75,6 +76,10 @@ class BanditApp(App[None]):
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *[NoColor()] * self.no_color, *self._plain]
+
+    def on_load(self) -> None:
+        # From Python 3.12 Textual starts tasks eagerly, and an Input then fails if its screen is not yet on the stack.
+        asyncio.get_running_loop().set_task_factory(None)
 
     def on_ready(self) -> None:
         self.call_after_refresh(self._begin)  # the first frame does not wait for Numba

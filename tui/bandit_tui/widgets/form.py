@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, VerticalGroup
 from textual.content import Content
@@ -55,6 +55,10 @@ class FieldRow(VerticalGroup):
             if self.editor.is_mounted and self.editor.value is not Select.NULL
             else self.field.text
         )
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key in ("pageup", "pagedown") and isinstance(self.editor, Select):
+            event.stop()  # Textual fails to page a list that it has not yet drawn
 
     def can_show(self, field: Field) -> bool:
         offered = not field.choices or field.text in field.choices or field.text == self.field.text
