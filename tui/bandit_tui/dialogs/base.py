@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
+from textual._styles_cache import StylesCache
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
@@ -33,6 +34,10 @@ class Dialog(ModalScreen[Answer | None]):
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
+
+    def on_unmount(self) -> None:
+        # This cache of Textual's is keyed on each widget's own, and would keep the lines of every closed dialog.
+        StylesCache.get_inner_outer.cache_clear()
 
     def flag(self, problem: str) -> None:
         self.query_one("#problem", Label).update(printable(problem))
