@@ -47,7 +47,7 @@ class BanditApp(App[None]):
         Binding("o", "open", "Open an experiment, results or data"),
         Binding("e", "export", "Export results or a figure"),
         Binding("ctrl+s", "save", "Save the experiment"),
-        Binding("y", "show_command", "Show the command that reproduces this"),
+        Binding("y", "show_command", "Show the reproducing command"),
         Binding("u", "show_data", "Show what was read from the data"),
         Binding("t", "toggle_theme", "Light or dark theme"),
         Binding("ctrl+p", "palette", "Command palette", priority=True),

@@ -31,7 +31,7 @@ class LabScreen(Screen[None]):
     AUTO_FOCUS = ""
     ALLOW_IN_MAXIMIZED_VIEW = "#header, #footer"
     BINDINGS = [
-        Binding("escape", "back_out", "Leave the field, cursor or full-screen pane"),
+        Binding("escape", "back_out", "Leave a field, the cursor or the zoom"),
         Binding("z", "zoom", "Fill the screen with the focused pane"),
     ]
     NAME = ""

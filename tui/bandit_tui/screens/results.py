@@ -63,7 +63,7 @@ class ResultsScreen(ChartScreen):
     BINDINGS = [
         Binding("up", "cycle_policy(-1)", "Choose the policy above"),
         Binding("down", "cycle_policy(1)", "Choose the policy below"),
-        Binding("w,enter", "worst_run", "Open the chosen policy's worst run in Live"),
+        Binding("w,enter", "worst_run", "Open the policy's worst run in Live"),
     ]
     KEYS = (
         ("↑↓", "Policy", "cycle_policy(1)"),
