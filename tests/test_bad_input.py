@@ -30,7 +30,7 @@ def file(top="", scenario="means = [0.1, 0.2]", policy='name = "epsilon-greedy"'
         (file("steps = 2.5"), ["steps", "2.5", "whole number"]),
         (file("steps = 0"), ["steps is 0", "at least 1"]),
         (file("score_from = 2000"), ["score_from", "2,000", "1,000"]),
-        (file("format = 2\nnovelty = 1"), ["format is 2", "Upgrade"]),
+        (file("format = 3\nnovelty = 1"), ["format is 3", "Upgrade"]),
         (file(scenario="means = [0.1, nan]"), ["means", "nan"]),
         (file(scenario="arms = 2\ndrift = inf"), ["drift", "inf"]),
         (file(scenario='rewards = "bernoulli"\nmeans = [0.1, 1.2]'), ["means", "1.2", "from 0 to 1"]),

@@ -131,25 +131,20 @@ def test_the_reproducing_command_reproduces(cli):
     assert command_for(load("ads").edit(seed=3), "ads", Setup()) == "bandit-tui run ads --seed 3"
 
 
-@pytest.mark.parametrize(
-    ("table", "words"),
-    [
-        (
-            "ad,views,clicks\nA,9000,90\nB,9000,300\n",
-            ["more conversions (+", "than an even split", "names the right winner"],
-        ),
-        ("ad,views,clicks\nA,100,3\nB,100,4\nC,,\nC,50,0\n", ["too thin to tell B", "Skipped 1 row"]),
-        ("plan,revenue\n" + "A,0\nA,12.5\nB,30\nB,0\n" * 50, ["more in total (+", "15.00"]),
-    ],
-)
-def test_a_table_gets_its_verdict(cli, table, words):
-    Path("mine.csv").write_text(table)
-    out = " ".join(cli("run", "--data", "mine.csv", "--steps", 2000, "--runs", 50, "--delay", 10).out.split())
-    assert all(word in out for word in words) and ("too thin" in out) == ("too thin" in words[0])
-
-
 def test_real_rewards_are_resampled_from_the_arms_own(cli):
     Path("mine.csv").write_text("A,B\n1.5,10.5\n2.5,20.5\n2.5,\n")
-    cli("run", "--data", "mine.csv", "--policy", "uniform", "--steps", 300, "--runs", 1, "--pulls", "pulls.csv")
+    cli(
+        "run",
+        "--data",
+        "mine.csv",
+        "--truth",
+        "observed",
+        "--policy",
+        "uniform",
+        "--steps",
+        300,
+        "--pulls",
+        "pulls.csv",
+    )
     pairs = {tuple(line.split(",")[1:3]) for line in Path("pulls.csv").read_text().splitlines()[1:]}
     assert pairs == {("A", "1.5"), ("A", "2.5"), ("B", "10.5"), ("B", "20.5")}

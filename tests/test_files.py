@@ -17,7 +17,7 @@ QUICK = ("--runs", 20, "--steps", 50)
 @pytest.mark.parametrize("name", PRESETS)
 def test_a_saved_experiment_opens_unchanged(name):
     save_experiment(load(name), "saved.toml")
-    assert "format = 1" in Path("saved.toml").read_text(encoding="utf-8")
+    assert "format = 2" in Path("saved.toml").read_text(encoding="utf-8")
     assert load("saved.toml").table() == load(name).table()
 
 
@@ -90,7 +90,7 @@ def test_an_export_never_replaces_the_table_it_came_from(cli):
         lambda text: text[:900],
         lambda text: "[]",
         lambda text: text.replace('"runs": 3', '"runs": 4'),
-        lambda text: text.replace('"format": 1', '"format": 2'),
+        lambda text: text.replace('"format": 1', '"format": 3'),
     ],
 )
 def test_damaged_results_are_refused(damage):
@@ -110,10 +110,29 @@ def test_format_1_experiments_keep_opening():
 def test_format_1_results_keep_opening_whole(name):
     def assert_holds(new, old):
         if isinstance(old, dict | list):
-            for key in set(old) - {"version", "verdict"} if isinstance(old, dict) else range(len(old)):
+            for key in (
+                set(old) - {"version", "verdict", "format", "file"} if isinstance(old, dict) else range(len(old))
+            ):
                 assert_holds(new[key], old[key])
         else:
             assert new == old or np.isclose(new, old)
 
-    export(load_results(FORMAT_1 / f"{name}.json"), "again.json")
+    export(load_results(FORMAT_1 / f"{name}.json"), "again.json", keep_amounts=True)
     assert_holds(json.loads(Path("again.json").read_text()), json.loads((FORMAT_1 / f"{name}.json").read_text()))
+
+
+def test_format_1_results_took_the_observed_means_as_true_and_say_so(cli):
+    report = cli("run", FORMAT_1 / "data-results.json", "--json").json
+    assert report["experiment"]["scenario"]["data"]["truth"] == "observed" and report["policies"][0]["regret"] == 13.5
+    assert 'truth = "observed"' in cli("run", FORMAT_1 / "data-results.json").out
+    assert (
+        cli("run", FORMAT_1 / "data-results.json", "--truth", "drawn", "--json").json["policies"] != report["policies"]
+    )
+
+
+def test_an_experiment_whose_table_is_gone_is_saved_with_its_arms():
+    Path("t.csv").write_text("A,B\n1.5,10.5\n2.5,20.5\n")
+    experiment = Experiment(scenario={"data": {"file": "t.csv"}}, policy="ucb1", runs=5, steps=20)
+    Path("t.csv").unlink()
+    save_experiment(experiment, "e.toml")
+    assert run(load("e.toml")).summary() == run(experiment).summary()

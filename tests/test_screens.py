@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from driving import User, at_both_sizes, make_app, screen_text, synchronous, using
 
-from bandit_core import load, load_results
+from bandit_core import ab_test, load, load_results
 
 
 @at_both_sizes
@@ -133,8 +133,14 @@ async def test_a_table_is_picked_and_its_columns_chosen(size):
         await user.press("o", "enter")
         assert user.sees("Line 2: more") and user.lab.preset == "testbed"
         await user.press("o", "down", "enter", "enter")
-        user.app.screen.query_one(".key-reward").editor.value = "day_7"
-        await user.click("Read the table")
-        assert user.sees("Read 80 rows", "0.5000")
+        assert user.sees("Which column is the reward?", "version  day_1  day_7", "reward: day_7", "1.000")
+        await user.press("down")
+        assert user.sees("0.5000")
+        await user.press("enter")
+        assert user.sees("Read 80 rows", "reward = day_7", "Ship b")
         await user.press("escape", "2")
-        assert user.sees("more conversions")
+        assert user.sees("P(best)", "Ship b", "more conversions")
+        sizes = user.lab.experiment.labels[2:]
+        await user.press("1")
+        await user.edit("steps", "8000")
+        assert sizes != user.lab.experiment.labels[2:] == ab_test(user.lab.experiment.scenario, 8000).labels[2:]

@@ -3,11 +3,14 @@
 Importing this does not import Numba. The first run does.
 """
 
+from bandit_core.ab_test import ab_test
+from bandit_core.data.questions import Question
 from bandit_core.errors import BanditError, Cancelled, InputError, PolicyError
 from bandit_core.experiment import Experiment
 from bandit_core.files.documents import load, load_results
 from bandit_core.files.experiments import save_experiment
 from bandit_core.files.exports import export, export_pulls
+from bandit_core.gains import gains
 from bandit_core.maths.divergence import divergence, kl_bound
 from bandit_core.maths.posterior import posterior_draw
 from bandit_core.policies.contract import ChancePolicy, IndexPolicy, parameter
@@ -22,7 +25,7 @@ from bandit_core.verdicts import verdict
 
 __all__ = [
     "Arm", "BanditError", "Cancelled", "ChancePolicy", "Estimate", "Experiment", "IndexPolicy", "InputError", "Moment",
-    "PolicyError", "Progress", "Pull", "Replay", "Results", "Run", "Scenario", "Study", "divergence", "export",
-    "export_pulls", "kl_bound", "load", "load_plugin", "load_results", "parameter", "posterior_draw", "run",
-    "save_experiment", "sweep", "verdict",
+    "PolicyError", "Progress", "Pull", "Question", "Replay", "Results", "Run", "Scenario", "Study", "ab_test",
+    "divergence", "export", "export_pulls", "gains", "kl_bound", "load", "load_plugin", "load_results", "parameter",
+    "posterior_draw", "run", "save_experiment", "sweep", "verdict",
 ]  # fmt: skip

@@ -15,7 +15,7 @@ from bandit_core.settings import Settings
 from bandit_core.sizing import check_memory
 from bandit_core.text import brief, printable
 
-FORMAT = 1
+FORMAT = 2
 Measure = Literal["reward", "regret", "optimal", "final_optimal", "found_best"]
 SWEEP_KEYS = ("delay", "batch", "drift", "arms", "sd", "spread", "center", "trials")
 
@@ -88,6 +88,8 @@ class Experiment(Settings):
         if not isinstance(values, Mapping):
             return values
         check_format(values.get("format"))
+        if type(values.get("format")) is int and values["format"] == 1:  # `files.migration` brings it up to date
+            values = {**values, "format": FORMAT}
         if (entries := values.get("policy")) is None:
             return values
         entries = entries if isinstance(entries, list | tuple) else [entries]
@@ -133,11 +135,28 @@ class Experiment(Settings):
         return policy
 
     def edit(self, **changes: Any) -> Self:
-        """A validated copy with some keys changed. A run cut short of `score_from` scores the same share of itself."""
+        """A validated copy with some keys changed.
+
+        A run cut short of `score_from` scores the same share of itself, and an A/B test that had the fair sizes for
+        its table gets those for the new steps.
+        """
         steps = changes.get("steps")
         if isinstance(steps, int | float) and 1 <= steps < self.score_from:
             changes = {"score_from": 1 + (self.score_from - 1) * int(steps) // self.steps} | changes
-        return super().edit(**changes)
+        edited = super().edit(**changes)
+        if self.scenario.data and edited.scenario.data and edited.policy == self.policy:
+            return edited._with_fair_tests(self)
+        return edited
+
+    def _with_fair_tests(self, before: "Experiment") -> Self:
+        def is_fair(entry: Entry) -> bool:
+            is_test = entry.name == "explore-then-commit" and "pulls" in entry.lists
+            return is_test and entry.lists["pulls"] == before.scenario.fair_test_sizes(before.steps)
+
+        if not any(map(is_fair, self.policy)):
+            return self
+        sizes = self.scenario.fair_test_sizes(self.steps)
+        return super().edit(policy=[entry.edit(pulls=sizes) if is_fair(entry) else entry for entry in self.policy])
 
     def table(self) -> dict[str, Any]:
         """Plain data, with every default filled in and None where a key is not in use."""

@@ -7,9 +7,11 @@ from math import inf, sqrt
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from pydantic import Field, model_validator
 
+from bandit_core.data.inference.evidence import Evidence, weigh
+from bandit_core.data.inference.planning import fair_test_sizes
 from bandit_core.data.observations import Observations
 from bandit_core.data.source import DataSource
 from bandit_core.errors import InputError, suggestion
@@ -154,8 +156,30 @@ class Scenario(Settings):
 
     @property
     def kind(self) -> str:
-        """The rewards, or "resampled" for a table of real values."""
-        return self.rewards or ("bernoulli" if self.observed and self.observed.binary else "resampled")
+        """The rewards, or "resampled" for a table that lists amounts."""
+        if not self.observed:
+            return str(self.rewards)
+        if self.observed.binary:
+            return "bernoulli"
+        return "resampled" if self.observed.lists_amounts else "gaussian"
+
+    @property
+    def draws_truth(self) -> bool:
+        """Whether each run draws its means from what a table allows."""
+        return self.data is not None and self.data.truth == "drawn"
+
+    @property
+    def sign(self) -> float:
+        return 1.0 if self.goal == "maximize" else -1.0
+
+    @property
+    def evidence(self) -> Evidence | None:
+        """What its table says of each arm."""
+        return weigh(self.data.observations, self.data.control_place, self.sign) if self.data else None
+
+    def fair_test_sizes(self, steps: int) -> tuple[int, ...]:
+        """Sizes for an A/B test that give it a fair hearing on this scenario's table."""
+        return fair_test_sizes(self.data.observations, steps, self.sign) if self.data else ()
 
     @property
     def size(self) -> int:
@@ -168,7 +192,7 @@ class Scenario(Settings):
 
     @property
     def first_means(self) -> tuple[float, ...] | None:
-        """The means or chances at step 1, unless they are drawn per run."""
+        """The means or chances at step 1, unless arms are drawn per run. For a table, those observed."""
         if self.observed:
             return tuple(arm.mean for arm in self.observed.arms)
         return next((change.means for change in self.change if change.step == 1), self.means)
@@ -185,6 +209,8 @@ class Scenario(Settings):
 
     @property
     def noises(self) -> tuple[float, ...]:
+        if self.observed:
+            return tuple(arm.sd or 0.0 for arm in self.observed.arms)
         return self.sd if isinstance(self.sd, tuple) else (self.sd or 0.0,) * self.size
 
     @property
@@ -193,19 +219,29 @@ class Scenario(Settings):
 
     @cached_property
     def reward_model(self) -> RewardModel:
-        sign = 1.0 if self.goal == "maximize" else -1.0
+        sign = self.sign
         if self.kind in ("bernoulli", "binomial"):
             width = max(self.scales)
             return RewardModel(BOUNDED, width, self.trials or 1, sign, offset=0.0 if sign > 0 else width)
         largest = max(self.first_means or [self.spread or 0.0])
-        if self.observed:
-            family, sd = GAUSSIAN, max(float(np.std(arm.values)) for arm in self.observed.arms)
-        elif self.kind == "gaussian":
+        if self.kind in ("gaussian", "resampled"):
             family, sd = GAUSSIAN, max(self.noises)
         else:
             family, sd = (POISSON, sqrt(largest)) if self.kind == "poisson" else (EXPONENTIAL, largest)
         # Formulas divide by the width, so no noise at all counts as very little.
         return RewardModel(family if sign > 0 else GAUSSIAN, 2 * max(sd, 1e-100), sign=sign)
+
+    def amounts(self, arm: int) -> NDArray[np.float64]:
+        """What an arm of a table pays at its observed mean, in rising order.
+
+        Drawn truths always use the sketch, so that saved results replay exactly without the amounts.
+        """
+        assert self.observed
+        observed = self.observed.arms[arm]
+        if observed.amounts is not None and not self.draws_truth:
+            return observed.amounts
+        assert observed.sketch
+        return observed.mean + observed.sketch.deviations(observed.sd or 0.0)
 
     def summary(self) -> str:
         parts = [f"{count_of(self.size, f'{self.kind} arm')}{' drawn per run' if self.arms else ''}"]

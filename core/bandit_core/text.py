@@ -2,14 +2,22 @@
 
 import math
 import unicodedata
+from collections.abc import Sequence
 
 
 def printable(text: str) -> str:
     """One line with no control characters, so that a name cannot move the cursor or break a layout."""
     if text.isprintable():
         return text
-    hidden = ("Cc", "Cf", "Cs", "Zl", "Zp")
-    return "".join((" " if c.isspace() else "?") if unicodedata.category(c) in hidden else c for c in text)
+    return "".join(map(_printable_glyph, text))
+
+
+def _printable_glyph(glyph: str) -> str:
+    # Joiners spell Persian words and emoji, and tags spell flags. Other format characters can reorder a line.
+    spells = glyph in "\u200c\u200d" or "\U000e0020" <= glyph <= "\U000e007f"
+    if spells or unicodedata.category(glyph) not in ("Cc", "Cf", "Cs", "Zl", "Zp"):
+        return glyph
+    return " " if glyph.isspace() else "?"
 
 
 def brief(value: object) -> str:
@@ -33,6 +41,10 @@ def number(value: float, digits: int = 3) -> str:
     if not 1e-5 <= abs(value) < 1e9:
         return f"{value:.{digits - 1}e}"
     return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
+
+
+def signed(value: float) -> str:
+    return f"+{number(value)}" if value > 0 else number(value)
 
 
 def with_margin(value: float, margin: float | None) -> str:
@@ -62,3 +74,8 @@ def arm_title(name: str) -> str:
 
 def count_of(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)

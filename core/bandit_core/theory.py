@@ -22,7 +22,7 @@ FAMILIES = {
 def lai_robbins(scenario: Scenario) -> float | None:
     """C such that, in the long run, no sound policy has regret below C·ln t. None where the bound does not apply."""
     means, family = scenario.mean_rewards, FAMILIES.get(scenario.kind)
-    if not means or family is None or not scenario.stationary or scenario.payouts:
+    if not means or family is None or not scenario.stationary or scenario.payouts or scenario.draws_truth:
         return None
     best, trials, constant = max(means) if scenario.goal == "maximize" else min(means), scenario.trials or 1, 0.0
     if family != GAUSSIAN and (best == 0 or (family == BOUNDED and best == trials)):
@@ -40,8 +40,8 @@ def reward_masses(scenario: Scenario, arm: int, mean: float, edges: Floats) -> F
 
     kind, scale, counts = scenario.kind, scenario.scales[arm], np.floor(np.maximum(edges, 0))
     if kind == "resampled" and scenario.observed:
-        values = scenario.observed.arms[arm].values
-        below = np.searchsorted(np.sort(values), edges, "right") / len(values)
+        amounts = scenario.amounts(arm) + (mean - scenario.observed.arms[arm].mean)
+        below = np.searchsorted(amounts, edges, "right") / len(amounts)
     elif kind == "gaussian":
         below = special.ndtr((edges - mean) / max(scenario.noises[arm], 1e-100))
     elif kind == "bernoulli":

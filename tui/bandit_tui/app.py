@@ -10,7 +10,7 @@ from textual.app import App
 from textual.binding import Binding
 from textual.filter import LineFilter, NoColor
 
-from bandit_core.data.observations import ColumnChoiceError
+from bandit_core.data.questions import Question
 from bandit_core.files.documents import Opened, open_any
 from bandit_core.files.experiments import PRESETS, preset_notes
 from bandit_core.text import printable
@@ -18,7 +18,7 @@ from bandit_tui.cli import collect_garbage_from_now
 from bandit_tui.cli.request import Setup, command_for
 from bandit_tui.dialogs.asking import Notice
 from bandit_tui.dialogs.browser import Browser, Choice
-from bandit_tui.drawing.findings import observation_rows
+from bandit_tui.drawing.evidence import reading_rows
 from bandit_tui.drawing.rows import wrapped
 from bandit_tui.filing import Filing
 from bandit_tui.helping import bindings_of, help_rows, key_name
@@ -48,7 +48,7 @@ class BanditApp(App[None]):
         Binding("e", "export", "Export results or a figure"),
         Binding("ctrl+s", "save", "Save the experiment"),
         Binding("y", "show_command", "Show the reproducing command"),
-        Binding("u", "show_data", "Show what was read from the data"),
+        Binding("u", "show_data", "Show what the table of data says"),
         Binding("t", "toggle_theme", "Light or dark theme"),
         Binding("ctrl+p", "palette", "Command palette", priority=True),
         Binding("question_mark", "help", "Help"),
@@ -58,9 +58,9 @@ class BanditApp(App[None]):
 
     def __init__(
         self, opened: Opened, preset: str | None = None, setup: Setup | None = None, *, paused: bool = False,
-        plain: bool = False, undecided: tuple[dict[str, Any], ColumnChoiceError] | None = None,
+        plain: bool = False, undecided: tuple[dict[str, Any], Question] | None = None,
     ) -> None:  # fmt: skip
-        """`undecided` holds options whose table needs its columns picked."""
+        """`undecided` holds options whose table raised a question."""
         self.DEFAULT_MODE = opened.experiment.view.screen  # type: ignore[misc]
         super().__init__()
         self.lab, self.filing = Lab(self, setup or Setup(), self.update), Filing(self)
@@ -91,7 +91,7 @@ class BanditApp(App[None]):
         self._start_opened()
         self.update()
         if self._undecided:
-            self.filing.ask_for_columns(*self._undecided)
+            self.filing.ask(*self._undecided)
 
     def on_unmount(self) -> None:
         self.lab.cancel()
@@ -160,8 +160,9 @@ class BanditApp(App[None]):
         self.filing.export(experiment_first=True)
 
     def action_show_data(self) -> None:
-        if observed := self.lab.experiment.scenario.observed:
-            self.push_screen(Notice("What was read", lambda width: observation_rows(observed, width, most=1000)))
+        scenario = self.lab.experiment.scenario
+        if scenario.data:
+            self.push_screen(Notice("What the table says", partial(reading_rows, scenario, most=1000)))
         else:
             self.notify("This experiment uses no table. Press o to open one.")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bandit_core.charts import Chart
-from bandit_core.data.observations import ColumnChoiceError
+from bandit_core.data.questions import Question
 from bandit_core.files.documents import Opened
 from bandit_core.files.experiments import save_experiment
 from bandit_core.files.exports import FIGURES, export, export_pulls
@@ -15,7 +15,8 @@ from bandit_core.results import Results
 from bandit_core.sweeps import Study
 from bandit_core.text import printable
 from bandit_tui.cli.request import resolve
-from bandit_tui.dialogs.files import ColumnPicker, Export, ExportDialog, FilePicker
+from bandit_tui.dialogs.files import Export, ExportDialog, FilePicker
+from bandit_tui.dialogs.question import QuestionPicker
 from bandit_tui.jobs import failure_text
 
 if TYPE_CHECKING:
@@ -38,17 +39,21 @@ class Filing:
         """Open what these command-line options name."""
 
         def finish(outcome: Opened | Exception) -> None:
-            if isinstance(outcome, ColumnChoiceError) and "data" in given:
-                self.ask_for_columns(given, outcome)
+            if isinstance(outcome, Question) and "data" in given:
+                self.ask(given, outcome)
             elif isinstance(outcome, Exception):
                 self._app.complain(failure_text(outcome))
             else:
                 self._app.open(outcome, None)
 
-        self._in_worker(lambda: resolve(given.get("experiment"), given), finish)
+        self._in_worker(lambda: _prepared(resolve(given.get("experiment"), given)), finish)
 
-    def ask_for_columns(self, given: dict[str, Any], choice: ColumnChoiceError) -> None:
-        self._app.push_screen(ColumnPicker(choice), lambda columns: self.open(given | columns) if columns else None)
+    def ask(self, given: dict[str, Any], question: Question) -> None:
+        def try_out(options: dict[str, Any], then: Callable[[Any], None]) -> None:
+            self._in_worker(lambda: _prepared(resolve(given.get("experiment"), given | options)), then)
+
+        picker = QuestionPicker(question, try_out)
+        self._app.push_screen(picker, lambda options: self.open(given | options) if options else None)
 
     def export(self, experiment_first: bool = False) -> None:
         lab, (experiment, found, charts) = self._app.lab, self._app.front.subject()
@@ -89,11 +94,19 @@ class Filing:
         self._app.run_worker(work, thread=True, group="files")
 
 
+def _prepared(opened: Opened) -> Opened:
+    _ = opened.experiment.scenario.evidence  # worked out here, and not while a screen is drawn
+    return opened
+
+
 def _result_exports(found: Results | Study, charts: list[Chart], stem: str) -> list[Export]:
     table, stem = ("sweep", f"{stem}-sweep") if isinstance(found, Study) else ("curves", stem)
     write = partial(export, found, charts=charts) if charts else partial(export, found)
-    return [
+    exports = [
         Export("A figure of this screen's charts (PDF, PNG or SVG)", f"{stem}.pdf", write, FIGURES),
         Export(f"The {table} as a tidy table (CSV)", f"{stem}.csv", write),
         Export("All results, to open again (JSON)", f"{stem}.json", write),
     ]
+    if isinstance(found, Results):
+        exports.append(Export("A report with the verdict, for a colleague (Markdown)", f"{stem}.md", write))
+    return exports

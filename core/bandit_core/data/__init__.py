@@ -1,1 +1,1 @@
-"""Arms from a user's table."""
+"""A user's table: `reader` turns it into observations, and `inference` says what those allow."""

@@ -1,26 +1,44 @@
-"""What the text of a cell can stand for. The patterns suit both Python and DuckDB."""
+"""What the text of a cell can stand for."""
 
 import re
 import unicodedata
 
 YES = ("true", "yes", "y", "t")
 NO = ("false", "no", "n", "f")
-MISSING = ("", "na", "n/a", "#n/a", "null", "none", "-")
-TOTAL = r"(?i)\s*((grand |sub-?)?totals?( ?[:(].*)?|(sum|summe|gesamt|overall):?)\s*"
-# Words that may mark a row of summary figures, and may as well be part of an arm's name.
-SUMMARY = r"(?i).*\b(totals?|sum|summe|gesamt|overall|all|average|mean)\b.*"
-DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].*)?|\d\d?:\d\d.*|\d\d?[ -][A-Za-z]{3,9}[ -]\d{2,4}"
-# Loose on purpose: a column of "12%" counts as numbers, so that the refusal can point at a cell.
-NUMBER = r"(?i)[-+−($€£ ]*([.,]?\d[\d.,' ]*(e[-+]?\d+)?|nan|inf|infinity)[-%)$€£ ]*"
+MISSING = ("", "na", "n/a", "#n/a", "null", "none", "-", "--", "–", "—")
+CURRENCIES = "$€£¥₹"
+
+_TOTAL_WORD = r"(?:grand |sub-?)?totals?|sum|summe|gesamt|overall"
+_TOTAL = re.compile(rf"(?i)(?:{_TOTAL_WORD})(?: ?[:(].*)?")
+_TOTAL_OF = re.compile(rf"(?i)(?:{_TOTAL_WORD})(?: for| of|:| -)? (.+)|(.+?)(?::| -)? \(?(?:{_TOTAL_WORD})\)?")
+_SUMMARY = re.compile(rf"(?i)\b(?:{_TOTAL_WORD}|all|both|combined|average|mean)\b")
+_DATE = re.compile(
+    r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].*)?|\d{4}-W?\d\d|\d\d?:\d\d.*"
+    r"|\d\d?[ -][A-Za-z]{3,9}[ -]\d{2,4}( .*)?|[A-Za-z]{3,9} \d\d?, \d{4}( .*)?"
+)
+# Loose on purpose: a column of "(12)" counts as numbers, so that the refusal can point at a cell.
+_NUMBER = re.compile(rf"(?i)[-+−({CURRENCIES} ]*([.,]?\d[\d.,' ]*(e[-+]?\d+)?|nan|inf|infinity)[-%){CURRENCIES} ]*")
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")  # but not the joiners, which are part of a spelling
 
 
 def tidy(cell: str | None) -> str:
     """The cell on one line, without control characters or spare spaces."""
-    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", unicodedata.normalize("NFC", cell or "")).split())
+    visible = _INVISIBLE.sub("", unicodedata.normalize("NFC", cell or ""))
+    return " ".join(_CONTROLS.sub(" ", visible).split())
+
+
+def key_of(cell: str) -> str:
+    """The same for all spellings of a name."""
+    return tidy(cell).casefold()
+
+
+def is_date(cell: str) -> bool:
+    return bool(_DATE.fullmatch(cell))
 
 
 def is_number(cell: str) -> bool:
-    return bool(re.fullmatch(NUMBER, cell)) and not re.fullmatch(DATE, cell)
+    return bool(_NUMBER.fullmatch(cell)) and not is_date(cell)
 
 
 def is_reward(cell: str) -> bool:
@@ -29,4 +47,15 @@ def is_reward(cell: str) -> bool:
 
 
 def is_total(cell: str) -> bool:
-    return bool(re.fullmatch(TOTAL, cell))
+    return bool(_TOTAL.fullmatch(cell))
+
+
+def total_of(cell: str) -> str | None:
+    """What a cell such as "A Total" or "Total for A" would be the total of."""
+    match = _TOTAL_OF.fullmatch(cell)
+    return (match[1] or match[2]) if match else None
+
+
+def may_be_summary(cell: str) -> bool:
+    """Whether a cell has a word that may mark a row of summary figures, and may as well be part of a name."""
+    return bool(_SUMMARY.search(cell))

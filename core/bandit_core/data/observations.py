@@ -1,11 +1,15 @@
 """What a table said about each arm."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
-from bandit_core.errors import InputError
+import numpy as np
+from numpy.typing import NDArray
 
-Role = Literal["arm", "reward", "count"]
+from bandit_core.data.sketches import Sketch, sketch_of
+
+Shape = Literal["totals", "means", "outcomes", "log", "columns"]
 
 
 @dataclass(frozen=True)
@@ -13,26 +17,51 @@ class ObservedArm:
     name: str
     count: int
     mean: float
-    # The rewards to resample from. Empty when the table's rewards are all 0 or 1, since the mean says it all.
-    values: tuple[float, ...] = field(default=(), repr=False)
+    sd: float | None = None  # of one amount, dividing by the count. Rewards of 0 or 1 need none.
+    # The mean over the same mix of groups as the other arms', and the count of pulls that it is worth.
+    like_for_like: tuple[float, float] | None = None
+    amounts: NDArray[np.float64] | None = field(default=None, repr=False, compare=False)  # in rising order
+    saved_sketch: Sketch | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def sketch(self) -> Sketch | None:
+        """The shape of the amounts, where the table listed them."""
+        if self.saved_sketch or self.amounts is None:
+            return self.saved_sketch
+        return sketch_of(self.amounts)
+
+    @property
+    def fair_mean(self) -> float:
+        return self.like_for_like[0] if self.like_for_like else self.mean
+
+    @property
+    def fair_count(self) -> float:
+        return self.like_for_like[1] if self.like_for_like else self.count
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Observations:
     arms: tuple[ObservedArm, ...]
-    shape: Literal["totals", "log", "columns"]
-    columns: dict[Role, str]  # the columns that were used, as the file spells them
+    shape: Shape
+    columns: dict[str, str]  # by role, as the file spells them
     rows_used: int
     skipped: dict[str, int]  # rows left out, by reason
+    notes: tuple[str, ...] = ()  # whatever else was done to the rows
+    uneven_in: tuple[str, ...] = ()  # the columns between whose groups the split of traffic differs
 
     @property
     def binary(self) -> bool:
-        return not self.arms[0].values
+        return self.arms[0].sd is None
 
+    @property
+    def lists_amounts(self) -> bool:
+        return self.arms[0].amounts is not None or self.arms[0].saved_sketch is not None
 
-class ColumnChoiceError(InputError):
-    """The table can be read in several ways. `candidates` lists the columns that could play each role, best first."""
+    @cached_property
+    def size(self) -> int:
+        return sum(arm.count for arm in self.arms)
 
-    def __init__(self, message: str, candidates: dict[Role, list[str]]) -> None:
-        super().__init__(message, "data")
-        self.candidates = candidates
+    @property
+    def comparable(self) -> bool:
+        """False if the arms never ran side by side."""
+        return not self.uneven_in or self.arms[0].like_for_like is not None

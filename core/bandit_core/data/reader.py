@@ -1,149 +1,92 @@
-"""Turning a table of totals, a log or one column per arm into arms."""
+"""Reading a table: load its cells, choose the rows, settle the shape, and summarise.
 
-import re
-from collections import Counter
+It goes ahead when one reading accounts for the table. Otherwise it raises a `Question`, whose answers are options.
+"""
+
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from bandit_core.data.cells import SUMMARY, TOTAL, is_total, tidy
-from bandit_core.data.columns import Column, arm_columns
-from bandit_core.data.loading import open_table
-from bandit_core.data.numerals import read_numbers
-from bandit_core.data.observations import Observations, ObservedArm, Role
-from bandit_core.data.roles import choose_roles
-from bandit_core.data.table import Table
-from bandit_core.errors import InputError
-
-MAX_ARMS = 100_000
+from bandit_core.data.load.formats import open_table
+from bandit_core.data.load.table import Table
+from bandit_core.data.observations import Observations, Shape
+from bandit_core.data.options import ReadingOptions, is_switched_off
+from bandit_core.data.questions import Question
+from bandit_core.data.rows import apply_filters, skip_clutter
+from bandit_core.data.shape.columns import Column, columns_of
+from bandit_core.data.shape.layouts import arm_columns, turned
+from bandit_core.data.shape.roles import Roles, choose_roles
+from bandit_core.data.summarise.arms import arms_named, summarise, with_pulled_arms
+from bandit_core.data.summarise.blanks import settle_blanks
+from bandit_core.data.summarise.groups import like_for_like
+from bandit_core.data.summarise.running_totals import refuse_running_rewards, settle_running_totals
+from bandit_core.data.summarise.subtotals import without_totals
+from bandit_core.data.summarise.tallies import check_counts, tally_columns, tally_rows
+from bandit_core.data.summarise.users import settle_users
 
 
 def read_observations(
-    path: Path, arm: str | None = None, reward: str | None = None, count: str | None = None
+    path: Path, arm: str | None = None, reward: str | None = None, count: str | None = None, **more: Any
 ) -> Observations:
-    """Read the arms in a file. The options name columns, and are needed only where there is a choice."""
-    asked: dict[Role, str | None] = {"arm": arm, "reward": reward, "count": count}
-    options = {role: name for role, name in asked.items() if name}
-    shape: Literal["totals", "log", "columns"]
-    with open_table(path) as table:
-        sample = table.sample()
-        columns = [Column(place, name, [row[place] for row in sample]) for place, name in enumerate(table.names)]
-        wide = [] if options else arm_columns(columns)
-        roles = {} if wide else choose_roles(columns, options)
-        spellings = Counter(name.casefold() for name in table.names)
-        for column in wide or roles.values():
-            if spellings[column.name.casefold()] > 1:
-                raise table.error(table.header_row, f"two columns are named '{column.name}'. Rename one.")
-
-        if wide:
-            shape, arms = "columns", _read_columns(table, wide)
-        elif "count" in roles:
-            shape, arms = "totals", _read_totals(table, roles["arm"], roles["reward"], roles["count"])
-        else:
-            shape, arms = "log", _read_log(table, roles["arm"], roles["reward"])
-    if all(re.fullmatch(r"[-+]?\d{1,100}", found.name) for found in arms):
-        arms.sort(key=lambda found: int(found.name))
-    used = {role: column.name for role, column in roles.items()}
-    return Observations(tuple(arms), shape, used, int(table.kept.sum()), table.skipped)
+    """The options are those of `ReadingOptions`, and are needed only where there is a choice."""
+    options = ReadingOptions(arm=arm, reward=reward, count=count, **more)
+    with open_table(Path(path), options.sheet) as table:
+        skip_clutter(table)
+        apply_filters(table, options.where)
+        columns = columns_of(table)
+        if not options.arm and (upright := turned(table, columns)):
+            table, columns = upright, columns_of(upright)
+        try:
+            return _read(table, columns, options)
+        except Question as question:
+            question.preview = table.preview()
+            raise
 
 
-def _read_totals(table: Table, arm: Column, reward: Column, count: Column) -> list[ObservedArm]:
-    successes, trials = read_numbers(table, [reward.place, count.place], whole=True)
-    places = range(len(table.names))
-    adds_up = (2 * trials == np.nansum(trials[table.kept])) & (2 * successes == np.nansum(successes[table.kept]))
-    # Of two rows, either is the sum of the other if they are equal, so only the plain word will do.
-    table.skip(adds_up & table.matching(SUMMARY if table.kept.sum() > 2 else TOTAL, places), "total")
-    if (bad := table.matching(TOTAL, places)).any():
-        raise table.error(bad, "this total is not the sum of the other rows. Delete it, or rename it if it is an arm.")
-    for column, values in [(count, trials), (reward, successes)]:
-        if (bad := table.kept & ((values < 0) | (values > np.floor(values)))).any():
-            problem = f"'{column.name}' is {values[bad][0]:.15g}, but totals need whole numbers of 0 or more."
-            raise table.error(bad, f"{problem} Correct it, or choose another column.")
-    if (bad := table.kept & (successes > trials)).any():
-        problem = f"more successes ({successes[bad][0]:,.0f} in '{reward.name}') than trials"
-        raise table.error(bad, f"{problem} ({trials[bad][0]:,.0f} in '{count.name}'). Check the row and the columns.")
-
-    names, codes = _group_rows(table, arm, np.where(np.isnan(successes), np.nan, trials), "no count or no successes")
-    sums = (np.bincount(codes, values[table.kept]).tolist() for values in (trials, successes))
-    return [ObservedArm(name, int(pulls), wins / pulls) for name, pulls, wins in zip(names, *sums, strict=True)]
+def _read(table: Table, columns: list[Column], options: ReadingOptions) -> Observations:
+    names_a_column = options.arm or options.reward or options.count or options.success
+    names_users = options.user and not is_switched_off(options.user)
+    if not names_a_column and not names_users and (arms := arm_columns(columns)):
+        return _read_columns(table, arms, columns, options)
+    return _read_rows(table, choose_roles(columns, options), options)
 
 
-def _read_log(table: Table, arm: Column, reward: Column) -> list[ObservedArm]:
-    _skip_closing_total(table)
-    (rewards,) = read_numbers(table, [reward.place])
-    names, codes = _group_rows(table, arm, np.where(np.isnan(rewards), np.nan, 1), "no reward")
-    if totals := [code for code, name in enumerate(names) if is_total(name)]:
-        row = int(np.flatnonzero(table.kept)[codes == totals[0]][0])
-        raise table.error(row, "a total among the pulls. Delete the row, or rename it if it is an arm.")
-    by_arm = rewards[table.kept][np.argsort(codes, kind="stable")]
-    arms = _summarise(names, np.split(by_arm, np.cumsum(np.bincount(codes))[:-1]))
-    if arms[0].values and len(arms) == len(codes):
-        raise InputError("Each arm has one row and no count. Add a column of trials, or list every pull.", "data")
-    return arms
+def _read_columns(table: Table, arms: list[Column], columns: list[Column], options: ReadingOptions) -> Observations:
+    notes: list[str] = []
+    tallies = tally_columns(arms, columns)
+    tallies = settle_blanks(tallies, options.blank, notes)
+    refuse_running_rewards(tallies, columns, options.cumulative)
+    tallies = with_pulled_arms(tallies, list(range(len(arms))), notes)
+    return Observations(summarise(tallies, None), "columns", {}, int(table.kept.sum()), table.skipped, tuple(notes))
 
 
-def _read_columns(table: Table, columns: list[Column]) -> list[ObservedArm]:
-    _skip_closing_total(table)
-    places = [column.place for column in columns]
-    table.skip(table.matching(SUMMARY, {0} - set(places)), "total")
-    rewards = read_numbers(table, places)
-    table.skip(np.isfinite(rewards).sum(axis=0) == 0, "no reward")
-    rewards = rewards[:, table.kept]
-    samples = [values[~np.isnan(values)] for values in rewards]
-    for column, values in zip(columns, samples, strict=True):
-        if not len(values):
-            raise table.error(table.header_row, f"arm '{column.name}' has no data. Fill its column in, or delete it.")
-    last = rewards[:, -1]
-    if rewards.shape[1] > 3 and np.abs(last).max() > 1 and np.allclose(last, np.nansum(rewards[:, :-1], axis=1)):
-        raise table.error(int(np.flatnonzero(table.kept)[-1]), "this row is the total of those above. Delete it.")
-    return _summarise([column.name for column in columns], samples)
+def _read_rows(table: Table, roles: Roles, options: ReadingOptions) -> Observations:
+    notes: list[str] = []
+    tallies = tally_rows(roles, options)
+    tallies = without_totals(tallies, roles, options)
+    check_counts(tallies, roles)
+    named = arms_named(tallies)
+    tallies = settle_blanks(tallies, options.blank, notes)
+    tallies = settle_running_totals(tallies, roles, options.cumulative, notes)
+    tallies = settle_users(tallies, roles, options.user, notes)
+    tallies = with_pulled_arms(tallies, named, notes)
+    comparison = like_for_like(tallies, roles, options.within)
+    if options.success:
+        trials = f"each '{options.trial}'" if options.trial else "every row"
+        notes.insert(0, f"A success is '{options.success}'" + ("." if options.user else f", and {trials} is a trial."))
+    return Observations(
+        arms=summarise(tallies, comparison),
+        shape=_shape(roles),
+        columns=roles.names(),
+        rows_used=int(table.kept.sum()),
+        skipped=table.skipped,
+        notes=tuple(notes),
+        uneven_in=comparison.columns if comparison else (),
+    )
 
 
-def _skip_closing_total(table: Table) -> None:
-    last = int(np.flatnonzero(table.kept)[-1])
-    if any(map(is_total, table.row(last))):
-        table.skip(np.arange(len(table.kept)) == last, "total")
-
-
-def _group_rows(
-    table: Table, arm: Column, pulls: NDArray[np.float64], why_missing: str
-) -> tuple[list[str], NDArray[np.integer]]:
-    """Skip the rows that lack an arm or `pulls`. Return the arms as they first appear, and each kept row's arm."""
-    cell = f"coalesce(c{arm.place}, '')"
-    table.query(f"CREATE TABLE spellings AS SELECT {cell} AS name FROM cells GROUP BY 1 ORDER BY min(rowid)")
-    too_many = InputError(f"'{arm.name}' is over the limit of {MAX_ARMS:,} arms. Choose another with --arm.", "data")
-    # Titles and stray spaces add spellings, so this early check leaves room and the exact one comes later.
-    if table.query("SELECT count(*) FROM spellings")[0][0] > 2 * MAX_ARMS:
-        raise too_many
-    # An enum gives each row a small integer without making a Python string of it.
-    table.query("CREATE TYPE spelling AS ENUM (SELECT name FROM spellings)")
-    spellings = np.array([tidy(name) for name in table.query("SELECT enum_range(NULL::spelling)")[0][0]], dtype=object)
-    names, merged = np.unique(spellings, return_inverse=True)
-    codes = merged[table.array(f"SELECT enum_code({cell}::spelling) FROM cells")]
-    table.skip((names == "")[codes], "no arm")
-    if not table.kept.any():
-        raise InputError(f"'{arm.name}' names no arms. Fill it in, or choose another column with --arm.", "data")
-
-    rows = np.flatnonzero(table.kept)
-    first_row = np.full(len(names), len(codes))
-    np.minimum.at(first_row, codes[rows], rows)
-    order = np.argsort(first_row)[: np.count_nonzero(first_row < len(codes))]
-    if len(order) > MAX_ARMS:
-        raise too_many
-    table.skip(np.isnan(pulls), why_missing)
-    if len(empty := order[np.bincount(codes[table.kept], pulls[table.kept], len(names))[order] == 0]):
-        problem = f"arm '{names[empty[0]][:60]}' has no data. Fill it in, or delete its rows."
-        raise table.error(int(first_row[empty[0]]), problem)
-    rank = np.zeros(len(names), dtype=np.min_scalar_type(len(order)))  # NumPy sorts narrow integers much faster
-    rank[order] = np.arange(len(order))
-    return names[order].tolist(), rank[codes[table.kept]]
-
-
-def _summarise(names: list[str], samples: list[NDArray[np.float64]]) -> list[ObservedArm]:
-    binary = all(((values == 0) | (values == 1)).all() for values in samples)
-    return [
-        ObservedArm(name, len(values), float(values.mean()), () if binary else tuple(values.tolist()))
-        for name, values in zip(names, samples, strict=True)
-    ]
+def _shape(roles: Roles) -> Shape:
+    if not roles.count:
+        return "log"
+    if roles.counts_outcomes:
+        return "outcomes"
+    return "means" if roles.spread else "totals"

@@ -1,27 +1,36 @@
 """The `[scenario.data]` table of an experiment."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, InstanceOf, model_validator
 
+from bandit_core.data.cells import key_of
 from bandit_core.data.observations import Observations
-from bandit_core.settings import Settings
+from bandit_core.data.options import STANDARD_INPUT, ReadingOptions
+from bandit_core.data.saving import from_plain_data
+from bandit_core.data.vocabulary import names_control
+from bandit_core.errors import InputError, suggestion
 
 
-class DataSource(Settings):
+class DataSource(ReadingOptions):
     file: str = Field(description="The table to read, relative to the experiment file.")
-    arm: str | None = Field(default=None, description="The column that names the arm.")
-    reward: str | None = Field(default=None, description="The column of rewards or successes.")
-    count: str | None = Field(default=None, description="The column of trials, in a table of totals.")
+    control: str | None = Field(default=None, description="The arm to compare the others with.")
+    truth: Literal["drawn", "observed"] = Field(
+        default="drawn", description="Draw each run's true means from what the table allows, or take the observed ones."
+    )
     # Read once and then carried along, so that edits, clusters and saved results do not need the file.
     observed: InstanceOf[Observations] | None = Field(default=None, exclude=True, repr=False)
 
     @model_validator(mode="before")
     @classmethod
-    def _accept_paths(cls, values: Any) -> Any:
-        if isinstance(values, dict) and isinstance(file := values.get("file"), Path):
-            return values | {"file": str(file)}
+    def _accept_paths_and_saved_arms(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        if isinstance(values.get("file"), Path):
+            values = values | {"file": str(values["file"])}
+        if isinstance(values.get("observed"), dict):
+            values = values | {"observed": from_plain_data(values["observed"])}
         return values
 
     @model_validator(mode="after")
@@ -30,6 +39,35 @@ class DataSource(Settings):
             from bandit_core.data.reader import read_observations
 
             path = Path(self.file).expanduser()
-            observed = read_observations(path, self.arm, self.reward, self.count)
-            vars(self).update(file=str(path.resolve()), observed=observed)
+            options = {key: getattr(self, key) for key in ReadingOptions.model_fields}
+            vars(self)["observed"] = read_observations(path, **options)
+            if self.file != STANDARD_INPUT:
+                vars(self)["file"] = str(path.resolve())
+        _ = self.control_place  # so that a misspelt control is refused now
         return self
+
+    def edit(self, **changes: Any) -> Self:
+        """A validated copy. The table is read again only if the changes bear on how."""
+        if changes.keys() & {"file", *ReadingOptions.model_fields}:
+            changes = {"observed": None} | changes
+        return super().edit(**changes)
+
+    @property
+    def observations(self) -> Observations:
+        assert self.observed
+        return self.observed
+
+    @property
+    def name(self) -> str:
+        return "standard input" if self.file == STANDARD_INPUT else Path(self.file).name
+
+    @property
+    def control_place(self) -> int:
+        names = [arm.name for arm in self.observations.arms]
+        if not self.control:
+            controls = [place for place, name in enumerate(names) if names_control(name)]
+            return min(controls, key=lambda place: "control" not in names[place].lower(), default=0)
+        keys = [name.casefold() for name in names]
+        if key_of(self.control) not in keys:
+            raise InputError(f"--control: there is no arm '{self.control}'. {suggestion(self.control, names)}", "data")
+        return keys.index(key_of(self.control))

@@ -117,7 +117,7 @@ def _sample(arms: Arms, arm: int, mean: float, noise: float) -> float:
         return poisson(noise, mean)
     if arms.kind == RESAMPLED:
         first, last = arms.sample_starts[arm], arms.sample_starts[arm + 1]
-        return float(arms.samples[first + int(noise * (last - first))])
+        return float(arms.samples[first + int(noise * (last - first))] + (mean - arms.sample_means[arm]))
     return mean * noise
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numba import typeof, types
 from numpy.typing import NDArray
 
+from bandit_core.data.inference.truth import truth_of
 from bandit_core.engine.compiler import compile_function
 from bandit_core.experiment import Experiment
 from bandit_core.maths.chance import normal, random_bits, uniform
@@ -38,11 +39,12 @@ class Arms(NamedTuple):
     noises: Floats
     samples: Floats  # every arm's observations, sorted, so that the same luck is the same quantile on each arm
     sample_starts: NDArray[np.int64]
+    sample_means: Floats
 
     @classmethod
     def of(cls, scenario: Scenario) -> "Arms":
         model, (low, high, _) = scenario.reward_model, RANGES.get(scenario.kind, RANGES["gaussian"])
-        samples = [np.sort(arm.values) for arm in scenario.observed.arms] if scenario.observed else []
+        samples = [scenario.amounts(arm) for arm in range(scenario.size)] if scenario.kind == "resampled" else []
         return cls(
             KINDS.index(scenario.kind),
             model.sign,
@@ -57,6 +59,7 @@ class Arms(NamedTuple):
             np.array(scenario.noises),
             np.concatenate([np.empty(0), *samples]),
             np.cumsum([0, *map(len, samples)], dtype=np.int64),
+            np.array(scenario.first_means if samples else [], float),
         )
 
 
@@ -75,7 +78,9 @@ class Luck:
         self._changes = {change.step - 1: change.means for change in scenario.change}
         self._change_times = [*sorted(self._changes), inf]
         self.current = np.empty((scenario.size, lanes))
-        if scenario.first_means:
+        if scenario.data and scenario.draws_truth:
+            self.current[:] = truth_of(scenario.data.observations).draw(self.keys[MEANS])
+        elif scenario.first_means:
             self.current[:] = np.array(scenario.first_means)[:, None]
         else:
             compiled_luck()[0](arms, self.keys[MEANS], scenario.center or 0.0, _spread(scenario), self.current)

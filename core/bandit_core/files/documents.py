@@ -6,15 +6,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from pydantic import TypeAdapter
 
-from bandit_core.data.observations import Observations
+from bandit_core.data.inference.evidence import ArmEvidence
+from bandit_core.data.saving import as_plain_data
 from bandit_core.errors import InputError
 from bandit_core.experiment import FORMAT, Experiment, check_format
 from bandit_core.files.disk import read_text
-from bandit_core.files.experiments import locate, read_experiment
+from bandit_core.files.experiments import build_experiment, locate, read_experiment
+from bandit_core.gains import gains
 from bandit_core.limits import MAX_RESULTS_BYTES
 from bandit_core.results import MEASURES, SERIES, Curves, Results
+from bandit_core.scenario import Scenario
 from bandit_core.sweeps import Study, variants
 from bandit_core.verdicts import verdict
 
@@ -30,11 +32,11 @@ def report(found: Results | Study) -> dict[str, Any]:
     experiment = found.experiment
     scenario, means = experiment.scenario, experiment.scenario.mean_rewards
     names = [arm.name for arm in scenario.observed.arms] if scenario.observed else scenario.names or scenario.arm_names
-    document = {"format": FORMAT, "version": version("bandit-tui"), "experiment": experiment.table()}
+    document: dict[str, Any] = {"format": FORMAT, "version": version("bandit-tui"), "experiment": experiment.table()}
     document["arms"] = means and [{"name": name, "mean": mean} for name, mean in zip(names, means, strict=True)]
-    if observed := scenario.observed:
-        arms = [{"name": arm.name, "count": arm.count, "mean": arm.mean} for arm in observed.arms]
-        document["data"] = vars(observed) | {"arms": arms}
+    if scenario.data:
+        document["experiment"]["scenario"]["data"]["file"] = Path(scenario.data.file).name  # its folder is private
+        document["data"] = _data(scenario)
     if isinstance(found, Results):
         return document | _headlines(found)
     if not experiment.sweep.key:
@@ -42,20 +44,46 @@ def report(found: Results | Study) -> dict[str, Any]:
     return document | {"seconds": sum(results.seconds for results in found.results), "sweep": found.records()}
 
 
+def _data(scenario: Scenario, **detail: bool) -> dict[str, Any]:
+    assert scenario.observed and scenario.evidence
+    data, evidence = as_plain_data(scenario.observed, **detail), scenario.evidence
+    for arm, weighed in zip(data["arms"], evidence.arms, strict=True):
+        arm |= _evidence(weighed)
+    ship = evidence.leader.arm.name if evidence.ship else None
+    return data | {"control": evidence.control.arm.name, "ship": ship, "uneven_split": evidence.uneven_split}
+
+
+def _evidence(arm: ArmEvidence) -> dict[str, Any]:
+    figures: dict[str, Any] = {"p_best": arm.p_best, "next_share": arm.next_share}
+    for key, ends in (("lift", arm.lift or (None, None, None)), ("difference", arm.difference)):
+        figures |= dict(zip((key, f"{key}_low", f"{key}_high"), ends, strict=True))
+    return figures
+
+
+def _gains(results: Results) -> list[dict[str, Any]]:
+    lineup = results.experiment.lineup
+    return [
+        {"policy": lineup[gain.bandit].label, "against": lineup[gain.rival].policy.name}
+        | {"against_label": lineup[gain.rival].label, "mean": gain.mean, "low": gain.low, "high": gain.high}
+        for gain in gains(results)
+    ]
+
+
 def _headlines(results: Results) -> dict[str, Any]:
-    return {
+    headlines = {
         "runs": results.runs,
         "seconds": results.seconds,
         "policies": results.summary(),
         "verdict": verdict(results),
     }
+    return headlines | {"gains": _gains(results)} if results.experiment.scenario.data else headlines
 
 
-def full_report(found: Results | Study) -> dict[str, Any]:
+def full_report(found: Results | Study, keep_amounts: bool = False) -> dict[str, Any]:
     """All that is needed to open the results again, without the data file or a new run."""
     document = report(found)
-    if observed := found.experiment.scenario.observed:
-        document["data"]["arms"] = [vars(arm) for arm in observed.arms]
+    if found.experiment.scenario.data:
+        document["data"] = _data(found.experiment.scenario, sketches=True, amounts=keep_amounts)
     if isinstance(found, Study) and found.experiment.sweep.key:
         return document | {"variants": [_headlines(results) | _details(results) for results in found.results]}
     return document | _details(found if isinstance(found, Results) else found.results[0])
@@ -99,7 +127,7 @@ def open_any(source: str | Path) -> Opened:
         return Opened(read_experiment(path))
     text = read_text(path, MAX_RESULTS_BYTES)
     try:
-        return _restore(json.loads(text))
+        return _restore(json.loads(text), path.parent)
     except InputError as error:
         raise InputError(f"{path.name}: {error}", error.field) from None
     except json.JSONDecodeError as error:
@@ -108,12 +136,15 @@ def open_any(source: str | Path) -> Opened:
         raise InputError(f"{path.name} is not a results file of bandit-tui. Export it again.") from None
 
 
-def _restore(document: dict[str, Any]) -> Opened:
+def _restore(document: dict[str, Any], folder: Path) -> Opened:
     check_format(document.get("format"))
     table = document["experiment"]
-    if (data := table["scenario"].get("data")) and "values" in document["data"]["arms"][0]:
-        data["observed"] = TypeAdapter(Observations).validate_python(document["data"])
-    experiment = Experiment(**table)
+    if data := table["scenario"].get("data"):
+        if document["data"]["arms"][0].keys() & {"sketch", "values"}:  # what --json prints has neither
+            data["observed"] = document["data"]
+        if document.get("format") == 1:
+            data["truth"] = "observed"
+    experiment = build_experiment(table, folder)
     if "variants" in document:
         pairs = zip(variants(experiment), document["variants"], strict=False)
         return Opened(experiment, study=Study(experiment, tuple(_results(*pair) for pair in pairs)))

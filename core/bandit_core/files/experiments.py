@@ -7,6 +7,10 @@ from typing import Any
 
 import tomli_w
 
+from bandit_core.data.options import NO_COLUMN
+from bandit_core.data.questions import Answer, Question
+from bandit_core.data.saving import as_plain_data
+from bandit_core.data.source import DataSource
 from bandit_core.errors import InputError, suggestion
 from bandit_core.experiment import Experiment
 from bandit_core.files.disk import read_text, write_text
@@ -73,13 +77,37 @@ def read_experiment(path: Path) -> Experiment:
         raise
     except ValueError:
         raise InputError(f"{path.name} holds a number with too many digits.") from None
-    data = scenario.get("data") if isinstance(scenario := table.get("scenario"), dict) else None
-    if isinstance(data, dict) and isinstance(data.get("file"), str):
-        data["file"] = str(path.parent / os.path.expanduser(data["file"]))
     try:
-        return Experiment(**table)
+        return build_experiment(table, path.parent)
     except InputError as error:
         raise InputError(f"{path.name}: {error}", error.field) from None
+
+
+def build_experiment(table: dict[str, Any], folder: Path) -> Experiment:
+    """From the contents of a file in `folder`."""
+    scenario = table.get("scenario")
+    data = scenario.get("data") if isinstance(scenario, dict) else None
+    if isinstance(data, dict) and isinstance(data.get("file"), str):
+        data["file"] = os.path.abspath(folder / os.path.expanduser(data["file"]))  # noqa: PTH100
+        if table.get("format") == 1:
+            table["scenario"]["data"] = _read_as_format_1(data)
+    try:
+        return Experiment(**table)
+    except Question as question:
+        raise InputError(f"{question.worded(Answer.as_keys)} It goes under [scenario.data].", "data") from None
+
+
+def _read_as_format_1(data: dict[str, Any]) -> DataSource:
+    """Format 1 had no keys to answer most questions with. Its files get the answers that it took for granted."""
+    data = {"blank": "skip", "user": NO_COLUMN, "cumulative": False, **data}
+    while True:
+        try:
+            return DataSource(**data)
+        except Question as question:
+            answer = question.answers[0].options
+            if any(data.get(key) for key in answer):
+                raise
+            data |= {"within": NO_COLUMN} if "within" in answer else answer
 
 
 def without_blanks(value: Any) -> Any:
@@ -90,8 +118,13 @@ def without_blanks(value: Any) -> Any:
 
 
 def save_experiment(experiment: Experiment, file: str | Path) -> None:
-    """Write an experiment as TOML."""
-    path, table = Path(file), without_blanks(experiment.table())
-    if data := table["scenario"].get("data"):
-        data["file"] = os.path.relpath(data["file"], path.resolve().parent)
-    write_text(path, tomli_w.dumps(table, multiline_strings=True))
+    """Write an experiment as TOML. If its table is not on disk, what was read from it goes into the file."""
+    path, table = Path(file), experiment.table()
+    if source := experiment.scenario.data:
+        data = table["scenario"]["data"]
+        if Path(source.file).is_file():
+            data["file"] = os.path.relpath(source.file, path.resolve().parent)
+        else:
+            data["file"] = source.name
+            data["observed"] = as_plain_data(source.observations, sketches=True)
+    write_text(path, tomli_w.dumps(without_blanks(table), multiline_strings=True))

@@ -10,25 +10,38 @@ from bandit_core.errors import InputError
 from bandit_core.experiment import Experiment
 from bandit_core.files.disk import check_writable, inert, write_csv, write_text
 from bandit_core.files.documents import full_report, to_json
+from bandit_core.files.reports import markdown_report
 from bandit_core.replay import Replay
 from bandit_core.results import Results
 from bandit_core.sweeps import Study
+from bandit_core.verdicts import headline, table_verdict
 
 FIGURES = (".png", ".svg", ".pdf")
 
 
-def check_export(path: Path) -> None:
-    check_writable(path, (".csv", ".json", *FIGURES))
+def check_export(path: Path, is_study: bool = False) -> None:
+    check_writable(path, (".csv", ".json", *FIGURES) if is_study else (".csv", ".json", ".md", *FIGURES))
     if path.suffix.lower() in FIGURES and not find_spec("matplotlib"):
         raise InputError('Figures need matplotlib. In the project\'s folder, run: pip install ".[plot]"', "out")
 
 
-def export(found: Results | Study, file: str | Path, charts: Sequence[ChartName | Chart] = ("regret",)) -> None:
-    """Write tidy CSV, JSON that opens again, or a figure with one panel for each of `charts`."""
+def export(
+    found: Results | Study,
+    file: str | Path,
+    charts: Sequence[ChartName | Chart] = ("regret",),
+    *,
+    keep_amounts: bool = False,
+) -> None:
+    """Write tidy CSV, JSON that opens again, a report in Markdown, or a figure with one panel for each of `charts`.
+
+    With `keep_amounts`, JSON holds every amount that a table listed.
+    """
     path = Path(file)
-    check_export(path)
+    check_export(path, isinstance(found, Study))
     if path.suffix.lower() == ".json":
-        write_text(path, to_json(full_report(found)))
+        write_text(path, to_json(full_report(found, keep_amounts)))
+    elif path.suffix.lower() == ".md" and isinstance(found, Results):
+        write_text(path, markdown_report(found))
     elif path.suffix.lower() == ".csv":
         records = iter(found.records()) if isinstance(found, Study) else found.curve_records()
         first = next(records)
@@ -38,7 +51,8 @@ def export(found: Results | Study, file: str | Path, charts: Sequence[ChartName 
         from bandit_core.files.figures import save_figure
 
         panels = [chart if isinstance(chart, Chart) else _chart(found, chart) for chart in charts]
-        save_figure(panels, _caption(found, panels), path)
+        message = headline(found) if isinstance(found, Results) else table_verdict(found.experiment.scenario)[:1]
+        save_figure(panels, _caption(found, panels), path, message)
 
 
 def _caption(found: Results | Study, charts: list[Chart]) -> str:

@@ -31,14 +31,18 @@ STYLE = {
 }
 
 
-def save_figure(charts: Sequence[Chart], caption: str, path: Path) -> None:
+def save_figure(charts: Sequence[Chart], caption: str, path: Path, sentences: Sequence[str] = ()) -> None:
+    """The caption goes with the legend, and the sentences above the charts."""
+    message = "\n".join(fill(printable(sentence), LINE_LENGTH + 12) for sentence in sentences)
     fonts = sorted({font.name for font in fontManager.ttflist if any(name in font.name for name in WIDE_FONTS)})
     labels = [line.label for chart in charts for line in chart.lines]
     columns = min(max(LINE_LENGTH // (max(map(len, labels), default=0) + 8), 1), 4)
     with matplotlib.rc_context(STYLE | {"font.family": ["DejaVu Sans", *fonts]}), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.simplefilter("ignore", UserWarning)  # such as a glyph that no font has
-        height = 0.8 + 3 * len(charts) + 0.22 * len(set(labels)) / columns
+        height = 0.8 + 3 * len(charts) + 0.22 * len(set(labels)) / columns + 0.17 * len(message.splitlines())
         figure = Figure(figsize=(6.4, min(height, 100)), layout="constrained")
+        if message:
+            figure.suptitle(message, x=0.015, horizontalalignment="left", fontsize=9)
         panels = figure.subplots(len(charts), squeeze=False)[:, 0]
         legend = dict(entry for axes, chart in zip(panels, charts, strict=True) for entry in _draw(axes, chart))
         names, title = [fill(label, LINE_LENGTH - 10) for label in legend], fill(printable(caption), LINE_LENGTH)
@@ -67,6 +71,8 @@ def _draw(axes: Axes, chart: Chart) -> list[tuple[str, Line2D]]:
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     if chart.log_x:
         axes.xaxis.set_minor_formatter("")
+    elif chart.x_range[1] >= 10**6:  # such labels are too wide for the usual nine
+        axes.locator_params("x", nbins=5 if chart.x_range[1] < 10**8 else 3)
     if chart.ticks:
         shown = chart.ticks[:: -(-len(chart.ticks) // 12)]
         axes.set_xticks(shown, map(fraction, shown))

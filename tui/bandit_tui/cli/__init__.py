@@ -8,13 +8,22 @@ from contextlib import suppress
 from typing import NoReturn
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
+_interrupted = False
+
+
+def _interrupt(number: int, frame: object) -> None:
+    """Libraries turn an interruption into errors of their own, so it is also noted here."""
+    global _interrupted
+    _interrupted = True
+    raise KeyboardInterrupt
 
 
 def main() -> NoReturn:
     # Simulations do no linear algebra, and starting its threads would only delay the first frame.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()  # until `collect_garbage_from_now`: starting up makes many objects and little garbage
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a file being written is cleaned up
+    for number in (signal.SIGINT, signal.SIGTERM):  # as an exception, so that a file being written is cleaned up
+        signal.signal(number, _interrupt)
     try:
         from bandit_tui.cli.commands import dispatch
 
@@ -22,8 +31,10 @@ def main() -> NoReturn:
         sys.stdout.flush()
     except KeyboardInterrupt:
         status = INTERRUPTED
-    except BrokenPipeError:
-        status = PIPE_CLOSED
+    except Exception as error:
+        if not _interrupted and not isinstance(error, BrokenPipeError):
+            raise
+        status = INTERRUPTED if _interrupted else PIPE_CLOSED
     with suppress(OSError):
         sys.stderr.flush()
     os._exit(status)  # at once: a thread may be deep in the compiler, which cannot be interrupted

@@ -33,10 +33,20 @@ def _shared(
     drift: Annotated[str | None, _option("The sd of each mean's random step.", "SD")] = None,
     delay: Annotated[str | None, _option("Steps until a reward is ready.", "N")] = None,
     batch: Annotated[str | None, _option("Ready rewards arrive after every this many steps.", "N")] = None,
-    data: Annotated[list[str] | None, _option("Replace the scenario with the arms in this table.", "FILE")] = None,
+    data: Annotated[list[str] | None, _option("Take the arms from this table, or - for a pipe.", "FILE")] = None,
     arm: Annotated[str | None, _option("The table's column that names the arm.", "COLUMN")] = None,
-    reward: Annotated[str | None, _option("Its column of rewards or successes.", "COLUMN")] = None,
-    count: Annotated[str | None, _option("Its column of trials, for totals, or none for a log.", "COLUMN")] = None,
+    reward: Annotated[str | None, _option("Its column of rewards, successes or outcomes.", "COLUMN")] = None,
+    count: Annotated[str | None, _option("Its column of trials, or none for a log.", "COLUMN")] = None,
+    success: Annotated[str | None, _option("The outcome or event that is a success.", "VALUE")] = None,
+    trial: Annotated[str | None, _option("The event that is a trial. Default: every row.", "VALUE")] = None,
+    user: Annotated[str | None, _option("One pull for each user, or none for each row.", "COLUMN")] = None,
+    blank: Annotated[str | None, _option("What an empty reward is.", "zero|skip")] = None,
+    cumulative: Annotated[bool | None, _option("Whether the totals are running ones.")] = None,
+    within: Annotated[str | None, _option("Compare arms within these groups, or none.", "COLUMN")] = None,
+    where: Annotated[list[str] | None, _option("Keep rows with =, drop with !=. Repeatable.", "COLUMN=VALUE")] = None,
+    sheet: Annotated[str | None, _option("The sheet of a workbook.", "NAME")] = None,
+    control: Annotated[str | None, _option("The arm to compare the others with.", "NAME")] = None,
+    truth: Annotated[str | None, _option("Each run's true means. Default: drawn.", "drawn|observed")] = None,
     plugin: Annotated[list[Path] | None, _option("Load your own policies. Repeatable.", "FILE.py")] = None,
     workers: Annotated[int | None, _option("Threads to use. Default: all cores.", "N")] = None,
     cluster: Annotated[str | None, _option("Run on the Dask scheduler at this address.", "ADDRESS")] = None,
@@ -60,7 +70,8 @@ def _takes_experiment(command: Callable[..., int]) -> Callable[..., int]:
 
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
-Out = Annotated[list[Path] | None, _option("Write a .csv, .json, .png, .svg or .pdf file. Repeatable.", "FILE")]
+Out = Annotated[list[Path] | None, _option("Write a .csv, .json, .md, .png, .svg or .pdf file. Repeatable.", "FILE")]
+KeepAmounts = Annotated[bool, typer.Option("--keep-amounts", help="Put all of a table's amounts in a .json file.")]
 Debug = Annotated[bool, typer.Option("--debug", help="Run policies uncompiled, so that breakpoint() works.")]
 Plugins = Annotated[list[Path] | None, _option("Include the policies of this file.", "FILE.py")]
 
@@ -99,12 +110,13 @@ def _run(
         list[str] | None, _option("A panel of the figure: regret, reward or optimal. Repeatable.", "NAME")
     ] = None,
     pulls: Annotated[Path | None, _option("Write every pull of the first policy's first run as CSV.", "FILE")] = None,
+    keep_amounts: KeepAmounts = False,
     debug: Debug = False,
 ) -> int:
     """Run an experiment and print a table, a verdict and charts."""
     from bandit_tui.cli.headless import run_command
 
-    return run_command(given | {"debug": debug}, json, out or [], chart or [], pulls)
+    return run_command(given | {"debug": debug, "keep_amounts": keep_amounts}, json, out or [], chart or [], pulls)
 
 
 @cli.command("sweep")
@@ -117,13 +129,14 @@ def _sweep(
     measure: Annotated[str | None, _option("regret, reward, optimal, final_optimal or found_best.", "NAME")] = None,
     json: Json = False,
     out: Out = None,
+    keep_amounts: KeepAmounts = False,
     debug: Debug = False,
 ) -> int:
     """Plot a measure against the lists in the line-up, or a scenario key."""
     from bandit_tui.cli.headless import sweep_command
 
     own = {key: value for key, value in {"over": over, "measure": measure, "debug": debug}.items() if value is not None}
-    return sweep_command(given | own, json, out or [])
+    return sweep_command(given | own | {"keep_amounts": keep_amounts}, json, out or [])
 
 
 @cli.command("list")

@@ -13,16 +13,20 @@ from bandit_core.files.exports import FIGURES, check_export, export, export_pull
 from bandit_core.results import Results
 from bandit_core.simulation import run
 from bandit_core.sweeps import Study, sweep, variants
-from bandit_core.text import brief, count_of
-from bandit_core.verdicts import verdict
+from bandit_core.table_verdicts import cut_notice
+from bandit_core.tables import method_line
+from bandit_core.text import brief
+from bandit_core.verdicts import simulation_verdict
 from bandit_tui.cli import collect_garbage_from_now
 from bandit_tui.cli.printer import Printer
 from bandit_tui.cli.request import Setup, resolve
-from bandit_tui.drawing.findings import all_settings_rows, observation_rows, ranking_rows
+from bandit_tui.drawing.evidence import reading_rows
+from bandit_tui.drawing.findings import all_settings_rows, ranking_rows
 from bandit_tui.drawing.plot import Plot, legend
-from bandit_tui.drawing.rows import flowed
+from bandit_tui.drawing.rows import flowed, wrapped
 
 CHART_HEIGHT = 14
+MOST_ARMS = 40
 
 
 def run_command(given: dict[str, Any], as_json: bool, outs: list[Path], charts: list[Any], pulls: Path | None) -> int:
@@ -39,7 +43,7 @@ def run_command(given: dict[str, Any], as_json: bool, outs: list[Path], charts: 
         with Printer(sys.stderr, given["plain"]).progress() as show:
             results = run(experiment, progress=None if setup.debug else show, **setup.options)
     for out in outs:
-        export(results, out, charts or ["regret"])
+        export(results, out, charts or ["regret"], keep_amounts=given["keep_amounts"])
     if pulls:
         export_pulls(experiment, pulls)
     if as_json:
@@ -50,7 +54,7 @@ def run_command(given: dict[str, Any], as_json: bool, outs: list[Path], charts: 
 
 
 def sweep_command(given: dict[str, Any], as_json: bool, outs: list[Path]) -> int:
-    setup, (experiment, results, study) = _prepare(given, outs)
+    setup, (experiment, results, study) = _prepare(given, outs, is_study=True)
     variants(experiment)
     study = study or (Study(experiment, (results,)) if results and not experiment.sweep.key else None)
     if not study:
@@ -58,20 +62,24 @@ def sweep_command(given: dict[str, Any], as_json: bool, outs: list[Path]) -> int
             progress = (lambda latest, _: show(latest)) if show and not setup.debug else None
             study = sweep(experiment, progress=progress, **setup.options)
     for out in outs:
-        export(study, out)
+        export(study, out, keep_amounts=given["keep_amounts"])
     if as_json:
         print(to_json(report(study), indent=2))
     else:
         printer = Printer(sys.stdout, given["plain"])
-        _print_heading(printer, experiment, study.results[0].runs)
+        _print_heading(printer, experiment)
+        printer.paragraph(method_line(experiment, study.results[0].runs), "dim")
+        printer.line()
         printer.rows(all_settings_rows(study, printer.width))
         _print_charts(printer, [study_chart(study, bands=False)], 20)
     return 0
 
 
-def _prepare(given: dict[str, Any], outs: list[Path], pulls: Path | None = None) -> tuple[Setup, Opened]:
+def _prepare(
+    given: dict[str, Any], outs: list[Path], pulls: Path | None = None, is_study: bool = False
+) -> tuple[Setup, Opened]:
     for out in outs:
-        check_export(out)
+        check_export(out, is_study)
     collect_garbage_from_now()
     setup = Setup.of(given)
     opened = resolve(given.get("experiment"), given)
@@ -83,22 +91,24 @@ def _prepare(given: dict[str, Any], outs: list[Path], pulls: Path | None = None)
     return setup, opened
 
 
-def _print_heading(printer: Printer, experiment: Experiment, runs: int) -> None:
+def _print_heading(printer: Printer, experiment: Experiment) -> None:
     if experiment.title:
         printer.paragraph(experiment.title, "strong")
-    scored = f", scored from step {experiment.score_from:,}" * (experiment.score_from > 1)
-    size = f"{count_of(runs, 'run')} of {count_of(experiment.steps, 'step')}{scored}, seed {experiment.seed}"
-    printer.paragraph(f"{experiment.scenario.summary()}. {size}.{' 95% intervals.' * (runs > 1)}", "dim")
-    printer.line()
-    if observed := experiment.scenario.observed:
-        printer.rows([*observation_rows(observed, printer.width), []])
+    for sentence in cut_notice(experiment):
+        printer.paragraph(sentence, "notice")
+    if experiment.scenario.data:
+        printer.rows([*reading_rows(experiment.scenario, printer.width, MOST_ARMS), []])
 
 
 def _print_results(printer: Printer, results: Results) -> None:
-    _print_heading(printer, results.experiment, results.runs)
-    printer.rows([*ranking_rows(results, printer.width), []])
-    for sentence in verdict(results):
-        printer.paragraph(sentence)
+    _print_heading(printer, results.experiment)
+    method = wrapped(method_line(results.experiment, results.runs), printer.width, "dim")
+    ranking = ranking_rows(results, printer.width)
+    sentences = [row for sentence in simulation_verdict(results) for row in wrapped(sentence, printer.width)]
+    if results.experiment.scenario.data:  # its owner wants the answer before the figures behind it
+        printer.rows([*sentences, [], *method, *ranking])
+    else:
+        printer.rows([*method, [], *ranking, [], *sentences])
     names: tuple[ChartName, ...] = ("reward", "optimal", "regret")
     charts = [curve_chart(results.experiment, results.curves, name, bands=name == "regret") for name in names]
     _print_charts(printer, charts, CHART_HEIGHT)

@@ -9,7 +9,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from bandit_core.data.observations import ColumnChoiceError
+from bandit_core.data.options import STANDARD_INPUT
+from bandit_core.data.questions import Question
 from bandit_core.errors import InputError
 from bandit_tui.cli.printer import Printer
 from bandit_tui.cli.request import Setup, preset_named, resolve
@@ -22,10 +23,12 @@ def launch(given: dict[str, Any], paused: bool) -> int:
     setup, source, undecided = Setup.of(given), given.get("experiment"), None
     try:
         opened = resolve(source, given)
-    except ColumnChoiceError as error:
+    except Question as error:
         if "data" not in given:
             raise
         opened, undecided = resolve(None, {}), (given, error)
+    if given.get("data") == [STANDARD_INPUT]:
+        _take_keys_from_the_terminal()
     if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
         raise InputError(
             "The app needs a terminal. Over SSH use `ssh -t`, and in a script or pipe use `bandit-tui run`."
@@ -61,3 +64,9 @@ def launch(given: dict[str, Any], paused: bool) -> int:
         for note in app.parting_notes():
             Printer(sys.stderr).line(note)
     return app.return_code or 0
+
+
+def _take_keys_from_the_terminal() -> None:
+    """The pipe that brought the table has run dry."""
+    with suppress(OSError):
+        os.dup2(os.open(os.ttyname(sys.stderr.fileno()), os.O_RDWR), sys.stdin.fileno())

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from bandit_core.ab_test import ab_test
 from bandit_core.data.source import DataSource
 from bandit_core.errors import InputError
-from bandit_core.experiment import Experiment, Sweep, View
+from bandit_core.experiment import Experiment, Sweep
 from bandit_core.files.documents import Opened, open_any
 from bandit_core.files.experiments import PRESETS, without_blanks
 from bandit_core.lineup import Entry
@@ -22,8 +23,6 @@ from bandit_core.simulation import check_workers
 from bandit_core.text import brief, printable
 
 DEFAULT_PRESET = "testbed"
-TEST_SHARES = (0.1, 0.25, 0.5)  # of all visitors. The verdict takes the best, so that the A/B test gets a fair hearing.
-MOST_DEFAULT_VISITORS = 100_000
 
 
 @dataclass(frozen=True)
@@ -57,63 +56,57 @@ def preset_named(source: str | None) -> str | None:
     return name if (name := canonical(source or DEFAULT_PRESET)) in PRESETS else None
 
 
-def ab_test(data: DataSource, steps: Any) -> Experiment:
-    """The experiment for someone who brings only a table: a bandit against both ways of A/B testing."""
-    assert data.observed
-    scenario, rows = Scenario(data=data), sum(arm.count for arm in data.observed.arms)
-    visitors = Experiment(scenario=scenario, policy="uniform", runs=1).edit(steps=steps).steps
-    visitors = visitors if steps else min(max(rows, 1000), MOST_DEFAULT_VISITORS)
-    runs = min(max(4 * 10**8 // (visitors * (scenario.size + 5)), 100), 1000) // 50 * 50
-    sizes = sorted({max(1, round(share * visitors / scenario.size)) for share in TEST_SHARES})
-    return Experiment(
-        title=Path(data.file).name,
-        description="Your arms, with their observed means taken as true. Results says what a bandit would gain.",
-        runs=runs,
-        steps=visitors,
-        scenario=scenario,
-        policy=["thompson", "uniform", {"name": "explore-then-commit", "pulls": sizes}],
-        view=View(running_average=True),
-    )
-
-
 def resolve(source: str | None, given: dict[str, Any]) -> Opened:
     """`given` holds the options that were used, by name."""
-    columns = {role: given[role] for role in ("arm", "reward", "count") if role in given}
     if len(whole := [key for key in ("data", "means", "scenario") if key in given]) > 1:
         raise InputError(f"--{whole[0]} and --{whole[1]} each replace the whole scenario. Give only one.")
-    if columns and "data" not in given:
-        raise InputError(f"--{next(iter(columns))} names a column of a table. Give the table with --data FILE.")
-    if len(given.get("data", ())) > 1:
-        raise InputError("--data takes one table. Paste the tables into one file: a repeated header is fine.")
-    data = DataSource(file=given["data"][0], **columns) if "data" in given else None
-    steps = parse_values(given.get("steps", ""), "steps")
-    opened = Opened(ab_test(data, steps)) if data and not source else open_any(source or DEFAULT_PRESET)
-    base = opened.experiment
     changes: dict[str, Any] = {
         key: parse_values(given[key], key) for key in ("runs", "steps", "seed", "score_from") if key in given
     }
-    changes |= {"scenario": _scenario(base.scenario, data, given), "policy": given.get("policy") or base.policy}
-    if (source or not data) and (whole or {"policy", "rewards"} & set(given)):  # its words were about something else
-        changes |= {"description": None, "title": None if whole else base.title}
-    experiment = base.edit(**changes, sweep=_sweep(base.sweep, given))
-    return opened if experiment.table() == base.table() and not data else Opened(experiment)
+    brings_only_a_table = "data" in given and not source
+    if brings_only_a_table:
+        opened = Opened(ab_test(_scenario(None, given), changes.get("steps")))
+        changes = {key: value for key, value in changes.items() if key != "steps"}
+    else:
+        opened = open_any(source or DEFAULT_PRESET)
+        changes["scenario"] = _scenario(opened.experiment.scenario, given)
+        if whole or {"policy", "rewards"} & set(given):  # its words were about something else
+            changes |= {"description": None, "title": None if whole else opened.experiment.title}
+    base = opened.experiment
+    experiment = base.edit(**changes, policy=given.get("policy") or base.policy, sweep=_sweep(base.sweep, given))
+    is_unchanged = experiment.table() == base.table() and experiment.scenario.observed is base.scenario.observed
+    return opened if is_unchanged else Opened(experiment)
 
 
-def _scenario(base: Scenario, data: DataSource | None, given: dict[str, Any]) -> Scenario:
+def _scenario(base: Scenario | None, given: dict[str, Any]) -> Scenario:
     edits = {
         key: parse_values(given[key], key) for key in ("rewards", "delay", "batch", "drift", "goal") if key in given
     }
+    data_options = {key: given[key] for key in DataSource.model_fields if key in given}
+    if "data" in given:
+        if len(given["data"]) > 1:
+            raise InputError("--data takes one table. Paste the tables into one file: a repeated header is fine.")
+        return Scenario(data=DataSource(file=given["data"][0], **data_options), **edits)
     if "means" in given:
-        means = parse_values(given["means"], "means")
-        return Scenario(means=as_list(means), **edits)
-    if "scenario" in given:
-        try:
-            table = tomllib.loads(f"keys = {{{given['scenario']}}}")["keys"]
-        except (ValueError, RecursionError):
-            example = "'arms = 5, sd = 2, goal = \"minimize\"'"
-            raise InputError(f"Cannot read --scenario {brief(given['scenario'])}. Write it like {example}.") from None
-        return Scenario(**table | edits)
-    return Scenario(data=data, **edits) if data else base.edit(**edits)
+        scenario = Scenario(means=as_list(parse_values(given["means"], "means")), **edits)
+    elif "scenario" in given:
+        scenario = Scenario(**_inline_table(given["scenario"]) | edits)
+    else:
+        assert base
+        scenario = base.edit(**edits)
+    if not data_options:
+        return scenario
+    if not scenario.data:
+        raise InputError(f"--{next(iter(data_options))} is about a table. Give the table with --data FILE.")
+    return scenario.edit(data=scenario.data.edit(**data_options))
+
+
+def _inline_table(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(f"keys = {{{text}}}")["keys"]  # type: ignore[no-any-return]
+    except (ValueError, RecursionError):
+        example = "'arms = 5, sd = 2, goal = \"minimize\"'"
+        raise InputError(f"Cannot read --scenario {brief(text)}. Write it like {example}.") from None
 
 
 def _sweep(base: Sweep, given: dict[str, Any]) -> Sweep:

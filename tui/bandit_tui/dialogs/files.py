@@ -1,4 +1,4 @@
-"""Dialogs to open a file, to pick a table's columns, and to export."""
+"""Dialogs to open a file, and to export."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -7,18 +7,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from textual.app import ComposeResult
-from textual.widgets import Button, Input, Label
+from textual.widgets import Input, Label
 
-from bandit_core.data.observations import ColumnChoiceError
 from bandit_core.errors import BanditError
 from bandit_core.files.disk import check_writable
 from bandit_core.files.exports import check_export
 from bandit_core.text import printable
 from bandit_tui.dialogs.asking import Confirm
-from bandit_tui.dialogs.base import Dialog, ListDialog
-from bandit_tui.widgets.form import Field, FieldRow, TextBox
+from bandit_tui.dialogs.base import ListDialog
+from bandit_tui.widgets.form import TextBox
 
-OPENABLE = (".toml", ".json", ".csv", ".tsv", ".txt")
+OPENABLE = (".toml", ".json", ".csv", ".tsv", ".txt", ".gz", ".xlsx", ".xls", ".ods", ".parquet", ".jsonl", ".ndjson")
 MOST_LISTED = 500
 
 
@@ -58,23 +57,6 @@ class FilePicker(ListDialog[Path]):
             self.action_answer(Path(full))
         else:
             self.flag(f"There is no file {path}.")
-
-
-class ColumnPicker(Dialog[dict[str, str]]):
-    HINT = "Tab moves on, Enter chooses, Esc cancels"
-
-    def __init__(self, choice: ColumnChoiceError) -> None:
-        super().__init__("Which columns?")
-        self._candidates = {role: columns for role, columns in choice.candidates.items() if columns}
-
-    def body(self) -> ComposeResult:
-        yield Label("This table can be read in more than one way.")
-        for role, columns in self._candidates.items():
-            yield FieldRow(Field(role, "", columns[0], columns))
-        yield Button("Read the table", compact=True)
-
-    def on_button_pressed(self) -> None:
-        self.action_answer({row.field.key: row.text for row in self.query(FieldRow)})
 
 
 class Export(NamedTuple):

@@ -5,36 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from rich.cells import cell_len
 
-from bandit_core.data.observations import Observations
-from bandit_core.experiment import Measure
-from bandit_core.results import SHARES, Estimate, Results
+from bandit_core.results import Results
 from bandit_core.sweeps import Study
-from bandit_core.text import count_of, fraction, number, percent, printable, with_margin
+from bandit_core.tables import HEADINGS, figures_of, interval, signed_interval
+from bandit_core.text import fraction, percent
 from bandit_tui.drawing.axes import Scale, tick_row
-from bandit_tui.drawing.rows import Row, Span, fit, fit_label, marker, table, wrapped
-
-HEADINGS = {
-    "regret": "Regret",
-    "reward": "Reward",
-    "optimal": "Optimal",
-    "final_optimal": "At the end",
-    "found_best": "Found best",
-}
-SHAPES = {"totals": "totals for each arm", "log": "a log of pulls", "columns": "one column for each arm"}
-
-
-def interval(estimate: Estimate, measure: str, signed: bool = False) -> str:
-    if signed:
-        scale = 100 if measure in SHARES else 1
-        return "+" * (estimate.mean > 0) + with_margin(
-            scale * estimate.mean, estimate.margin and scale * estimate.margin
-        )
-    if measure not in SHARES:
-        return with_margin(estimate.mean, estimate.margin)
-    if estimate.margin == 0 and estimate.mean in (0, 1):  # all runs agreed, which is no proof that all would
-        rest = 1 - 0.05 ** (1 / estimate.runs)
-        return f"≥ {percent(1 - rest)}" if estimate.mean else f"≤ {percent(rest)}"
-    return percent(estimate.mean) + ("" if estimate.margin is None else f" ± {100 * estimate.margin:.1f}")
+from bandit_tui.drawing.rows import Row, Span, fit, fit_label, marker, table
 
 
 def _name(label: str, slot: int, action: str = "") -> Span:
@@ -42,14 +18,13 @@ def _name(label: str, slot: int, action: str = "") -> Span:
 
 
 def ranking_rows(results: Results, width: int, chosen: int | None = None) -> list[Row]:
-    measures: tuple[Measure, ...] = ("regret", "found_best", "reward", "optimal", "final_optimal")
     body = []
     for rank, place in enumerate(results.ranking(), 1):
         action, role = f"watch({place})", "strong" if place == chosen else ""
-        figures = [Span(interval(results.estimate(measure, place), measure), role, action) for measure in measures]
+        figures = [Span(figure, role, action) for figure in figures_of(results, place)]
         pointer = "" if chosen is None else "▶" if place == chosen else " "
         body.append([Span(f"{pointer}{rank}", role, action), _name(results.labels[place], place, action), *figures])
-    return table(["", "Policy", *(HEADINGS[measure] for measure in measures)], body, width, left=2)
+    return table(["", "Policy", *HEADINGS.values()], body, width, left=2)
 
 
 def spread_rows(results: Results, width: int) -> list[Row]:
@@ -100,7 +75,7 @@ def all_settings_rows(study: Study, width: int) -> list[Row]:
     body = []
     for curve in study.curves:
         for point in curve.points:
-            gap = "★ best" if point is curve.best else interval(curve.against_best(point), study.measure, signed=True)
+            gap = "★ best" if point is curve.best else signed_interval(curve.against_best(point), study.measure)
             texts = (fraction(point.value), interval(point.estimate, study.measure), gap)
             body.append([Span(text if curve.key or place == 1 else "") for place, text in enumerate(texts)])
     heading, *rest = table([study.experiment.sweep.key or "Value", HEADINGS[study.measure], "Vs best"], body, width)
@@ -108,20 +83,3 @@ def all_settings_rows(study: Study, width: int) -> list[Row]:
     for slot, curve in enumerate(study.curves):
         rows += [[_name(curve.label, slot)], *(next(settings) for _ in curve.points)]
     return rows
-
-
-def observation_rows(observed: Observations, width: int, most: int = 40) -> list[Row]:
-    """What was read from a table."""
-    columns = ", ".join(f"{role} = {printable(column)}" for role, column in observed.columns.items())
-    notes = [
-        f"Read {count_of(observed.rows_used, 'row')} as {SHAPES[observed.shape]}{f' ({columns})' * bool(columns)}."
-    ]
-    notes += [f"Skipped {count_of(count, 'row')}: {printable(why)}." for why, count in observed.skipped.items()]
-    body = [
-        [Span(printable(arm.name)), Span(f"{arm.count:,}"), Span(number(arm.mean, 4))]
-        + [Span(f"{round(arm.mean * arm.count):,}")] * observed.binary
-        for arm in observed.arms[:most]
-    ]
-    rest = [[Span(f"and {len(observed.arms) - most:,} more arms", "dim")]] * (len(observed.arms) > most)
-    header = ["Arm", "Count", "Mean", *["Successes"] * observed.binary]
-    return [*(row for note in notes for row in wrapped(note, width)), *table(header, body, width), *rest]

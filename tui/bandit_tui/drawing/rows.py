@@ -85,6 +85,10 @@ def wrapped(text: str, width: int, role: str | int = "") -> list[Row]:
     )
 
 
+def paragraphs(texts: Iterable[str], width: int, role: str | int = "") -> list[Row]:
+    return [row for text in texts for row in wrapped(text, width, role)]
+
+
 def flowed(items: Sequence[Row], width: int, gap: int = 2) -> list[Row]:
     """Items side by side, on as many rows as they need."""
     rows: list[Row] = []
@@ -96,12 +100,14 @@ def flowed(items: Sequence[Row], width: int, gap: int = 2) -> list[Row]:
     return rows
 
 
-def table(header: Sequence[str], body: Sequence[Sequence[Span]], width: int, left: int = 1) -> list[Row]:
-    """The first `left` columns align left. To fit, the last of those is cut short, or columns drop off the right."""
+def table(
+    header: Sequence[str], body: Sequence[Sequence[Span]], width: int, left: int = 1, shortest: int = 28
+) -> list[Row]:
+    """The first `left` columns align left. To fit, the last of those is cut to `shortest`, or columns drop off."""
     lines = [[Span(title, "dim") for title in header], *body]
     widths = [max(cell_len(line[column].text) for line in lines) for column in range(len(header))]
     while (excess := sum(widths) + 2 * (len(widths) - 1) - width) > 0 and len(widths) > left:
-        if (len(widths) <= left + 2 and widths[left - 1] - excess >= 5) or widths[left - 1] - excess >= 28:
+        if (len(widths) <= left + 2 and widths[left - 1] - excess >= 5) or widths[left - 1] - excess >= shortest:
             break
         widths.pop()
     widths[left - 1] -= max(0, excess)

@@ -119,9 +119,10 @@ class LabScreen(Screen[None]):
         pane = self.focused if isinstance(self.focused, Pane) else self.chart_panes[0]
         if self.maximized:
             self.minimize()
-        elif pane.display:
-            pane.focus()
+        elif not isinstance(pane, ChartPane) or pane.chart:
             self.maximize(pane, container=False)
+            pane.focus()
+        self.call_after_refresh(self.update)
 
 
 class ChartScreen(LabScreen):
@@ -157,7 +158,7 @@ class ChartScreen(LabScreen):
 
     def action_cursor(self) -> None:
         """Put the cursor on the next chart, and after the last take it away."""
-        panes = [pane for pane in self.chart_panes if self.maximized in (None, pane)]
+        panes = [pane for pane in self.chart_panes if pane.display and self.maximized in (None, pane)]
         following = (
             panes[panes.index(self.focused) + (self.focused.cursor is not None) :]
             if self.focused in panes and isinstance(self.focused, ChartPane)

@@ -1,5 +1,7 @@
 """Results: who won, by how much, and how sure that is."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from textual.app import ComposeResult
@@ -9,14 +11,18 @@ from textual.containers import Horizontal, Vertical
 from bandit_core.charts import Chart, curve_chart
 from bandit_core.experiment import Experiment
 from bandit_core.results import Results
+from bandit_core.table_verdicts import cut_notice
 from bandit_core.text import count_of
-from bandit_core.verdicts import verdict
+from bandit_core.verdicts import simulation_verdict
+from bandit_tui.drawing.evidence import advice_rows, arms_rows
 from bandit_tui.drawing.findings import pulls_rows, ranking_rows, spread_rows
-from bandit_tui.drawing.rows import Row, Span, wrapped
+from bandit_tui.drawing.rows import Row, Span, paragraphs, wrapped
 from bandit_tui.screens.base import ChartScreen
+from bandit_tui.widgets.bars import Key
 from bandit_tui.widgets.canvas import Canvas, Pane
 from bandit_tui.widgets.chart import ChartPane
 
+MOST_ARMS = 4  # of a table. u shows them all.
 REGRET_HELP = (
     "What each policy has lost against always pulling a best arm, with its 95% band. The Lai-Robbins line is the "
     "least regret that a sound policy can have in the long run, so a good one may lie below it for now."
@@ -82,7 +88,7 @@ class ResultsScreen(ChartScreen):
     def panes(self) -> ComposeResult:
         yield VerdictPane("Verdict", id="verdict")
         yield RankingPane("Ranking", id="ranking")
-        with Horizontal():
+        with Horizontal(id="figures"):
             yield ChartPane(REGRET_HELP, id="regret")
             with Vertical(id="details"):
                 yield SpreadPane("Regret over runs", id="spread")
@@ -101,6 +107,7 @@ class ResultsScreen(ChartScreen):
             lab.error,
             not results and lab.status,
         )
+        self.set_class(lab.experiment.scenario.data is not None, "with-data")
         if state != self._drawn:
             self._drawn = state
             self._show(results)
@@ -112,15 +119,28 @@ class ResultsScreen(ChartScreen):
 
     def _show(self, results: Results | None) -> None:
         lab, chosen, shares = self.lab, self.lab.policy, self.query_one(SharesPane)
-        self.set_class(lab.experiment.scenario.data is not None, "with-data")
-        sentences = [lab.job.error] if lab.job.error else verdict(results) if results else [lab.status]
-        role = "error" if lab.job.error else ""
-        self.canvas("verdict").show(lambda width: [row for text in sentences for row in wrapped(text, width, role)])
+        self.canvas("verdict").show(
+            partial(self._verdict_rows, simulation_verdict(results) if results else [lab.status])
+        )
         self.canvas("ranking").show(lambda width: ranking_rows(results, width, chosen) if results else [])
         self.canvas("spread").show(lambda width: spread_rows(results, width) if results else [])
         shares.subject = (results, lab.policy) if results else None
         shares.set_titles(f"Pulls per arm: {lab.experiment.labels[lab.policy]}")
         shares.repaint()
+
+    def _verdict_rows(self, sentences: list[str], width: int) -> list[Row]:
+        experiment, error = self.lab.experiment, self.lab.job.error
+        rows = paragraphs(cut_notice(experiment), width, "notice")
+        if experiment.scenario.data:
+            rows += arms_rows(experiment.scenario, width, MOST_ARMS) + advice_rows(experiment.scenario, width)
+        return rows + (wrapped(error, width, "error") if error else paragraphs(sentences, width))
+
+    def keys(self) -> Sequence[Key]:
+        keys = super().keys()
+        if self.query_one(ChartPane).display:
+            return keys
+        kept = [key for key in keys if key[0] not in "lczhb"]
+        return [*kept, ("z", "Chart", "zoom"), ("u", "Table", "app.show_data")]
 
     def status(self) -> Row:
         lab = self.lab

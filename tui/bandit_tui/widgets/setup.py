@@ -1,7 +1,5 @@
 """The set-up column of the Live screen: scenario, policies and run."""
 
-from pathlib import Path
-
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -107,7 +105,7 @@ class SetupColumn(Vertical):
             rows.append(
                 [
                     Span("data       ", "dim"),
-                    Span(fit(printable(Path(data.file).name), width - 11), "accent", "app.show_data"),
+                    Span(fit(printable(data.name), width - 11), "accent", "app.show_data"),
                 ]
             )
         return rows

@@ -1,0 +1,1 @@
+"""What observations allow to be true, and what follows from that."""

@@ -1,0 +1,1 @@
+"""Step 1: loading a file's cells, whatever its format."""

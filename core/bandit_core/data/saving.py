@@ -1,0 +1,110 @@
+"""Observations as plain data and back, so that saved files open without their table."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from bandit_core.data.observations import Observations, ObservedArm, Shape
+from bandit_core.data.sketches import Sketch
+from bandit_core.errors import InputError
+from bandit_core.limits import MAX_ARMS, MAX_MAGNITUDE
+
+MOST_AMOUNTS = 250 * 10**6  # more than a table of the largest size can list
+Amount = Annotated[float, Field(ge=-1e6 * MAX_MAGNITUDE, le=1e6 * MAX_MAGNITUDE)]
+
+
+def as_plain_data(observed: Observations, sketches: bool = False, amounts: bool = False) -> dict[str, Any]:
+    """It takes `sketches` to simulate amounts again. `amounts` adds every one of them, in rising order."""
+    arms = []
+    for arm in observed.arms:
+        saved: dict[str, Any] = {"name": arm.name, "count": arm.count, "mean": arm.mean, "sd": arm.sd}
+        saved["like_for_like"] = arm.like_for_like and {"mean": arm.fair_mean, "count": arm.fair_count}
+        if sketches:
+            saved["sketch"] = arm.sketch and arm.sketch._asdict()
+        if amounts:
+            saved["values"] = [] if arm.amounts is None else arm.amounts.tolist()
+        arms.append(saved)
+    return {
+        "arms": arms,
+        "shape": observed.shape,
+        "columns": observed.columns,
+        "rows_used": observed.rows_used,
+        "skipped": observed.skipped,
+        "notes": list(observed.notes),
+        "uneven_in": list(observed.uneven_in),
+    }
+
+
+class _Saved(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
+
+
+class _LikeForLike(_Saved):
+    mean: Amount
+    count: float = Field(gt=0)
+
+
+class _Sketch(_Saved):
+    scores: list[Amount]
+    counts: list[Annotated[int, Field(gt=0)]]
+
+
+class _Arm(_Saved):
+    name: str
+    count: int = Field(gt=0, le=10**21)
+    mean: Amount
+    sd: Annotated[Amount, Field(ge=0)] | None = None
+    like_for_like: _LikeForLike | None = None
+    sketch: _Sketch | None = None
+    values: list[Amount] = []
+
+
+class _Observations(_Saved):
+    arms: list[_Arm] = Field(min_length=1, max_length=MAX_ARMS)
+    shape: Shape
+    columns: dict[str, str] = {}
+    rows_used: int
+    skipped: dict[str, int] = {}
+    notes: tuple[str, ...] = ()
+    uneven_in: tuple[str, ...] = ()
+
+
+def from_plain_data(plain: Mapping[str, Any]) -> Observations:
+    damaged = InputError("what it holds of its table is damaged. Save it again.", "data")
+    try:
+        saved = _Observations.model_validate(plain)
+    except ValidationError:
+        raise damaged from None
+    fields: dict[str, Any] = dict(saved)
+    fields["arms"] = tuple(map(_restored, saved.arms))
+    observed = Observations(**fields)
+    if not all(_is_sound(arm, observed) for arm in observed.arms):
+        raise damaged
+    if observed.lists_amounts and observed.size > MOST_AMOUNTS:
+        raise damaged
+    return observed
+
+
+def _restored(saved: _Arm) -> ObservedArm:
+    arm = ObservedArm(saved.name, saved.count, saved.mean, saved.sd)
+    if saved.like_for_like:
+        arm = replace(arm, like_for_like=(saved.like_for_like.mean, saved.like_for_like.count))
+    if saved.sketch:
+        arm = replace(arm, saved_sketch=Sketch(saved.sketch.scores, saved.sketch.counts))
+    if saved.values:  # format 1 has these, and no sd
+        arm = replace(arm, amounts=np.sort(saved.values), sd=float(np.std(saved.values)) if arm.sd is None else arm.sd)
+    return arm
+
+
+def _is_sound(arm: ObservedArm, observed: Observations) -> bool:
+    if observed.binary:
+        return 0 <= arm.mean <= 1 and 0 <= arm.fair_mean <= 1
+    if not observed.lists_amounts:
+        return arm.sd is not None
+    sketch = arm.sketch
+    if arm.sd is None or sketch is None:
+        return False
+    return len(sketch.scores) == len(sketch.counts) and sum(sketch.counts) == arm.count

@@ -1,0 +1,62 @@
+"""Which column plays which role. Where more than one reading fits, the user is asked."""
+
+from dataclasses import dataclass
+
+from bandit_core.data.options import ReadingOptions, is_switched_off
+from bandit_core.data.questions import Question
+from bandit_core.data.shape.arm import choose_arm
+from bandit_core.data.shape.columns import Column, check_named_once, find_place
+from bandit_core.data.shape.count import choose_count, choose_spread, lists_each_outcome
+from bandit_core.data.shape.outcomes import outcome_answers
+from bandit_core.data.shape.reward import choose_reward
+from bandit_core.data.vocabulary import UNNAMED, Meaning
+from bandit_core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Roles:
+    arm: Column
+    reward: Column
+    count: Column | None  # of trials or, if it is named so, of failures
+    spread: Column | None  # beside means
+    counts_outcomes: bool  # each row says how often its outcome came up, rather than how many trials it holds
+    others: list[Column]
+
+    def names(self) -> dict[str, str]:
+        used = {"arm": self.arm, "reward": self.reward, "count": self.count, "spread": self.spread}
+        return {role: column.name for role, column in used.items() if column}
+
+
+def choose_roles(columns: list[Column], options: ReadingOptions) -> Roles:
+    given = _given(columns, options)
+    free = [column for column in columns if column not in given.values() and column.cells]
+    reward = given.get("reward") or choose_reward(free, options, arm_is_open="arm" not in given)
+    free = [column for column in free if column is not reward]
+    if not reward.numeric and not options.success and reward.cells:
+        raise Question(f"Which value of '{reward.name}' is a success?", outcome_answers(reward, columns, options))
+    arm = given.get("arm") or choose_arm(free)
+    free = [column for column in free if column is not arm]
+    keys = [arm, *(column for column in free if not column.numeric or column.meaning is Meaning.DATE)]
+    count = given.get("count")
+    if not options.count and "user" not in given:
+        count = choose_count(reward, keys, free, options)
+    counts_outcomes = bool(options.success) or (count is not None and lists_each_outcome(reward, keys))
+    spread = None
+    if count and not counts_outcomes and reward.meaning in (Meaning.MEAN, Meaning.MONEY, *UNNAMED):
+        spread = choose_spread(reward, free)
+    check_named_once([column for column in (arm, reward, count, spread) if column])
+    others = [column for column in columns if column not in (arm, reward, count, spread)]
+    return Roles(arm, reward, count, spread, counts_outcomes, others)
+
+
+def _given(columns: list[Column], options: ReadingOptions) -> dict[str, Column]:
+    given = {}
+    for role in ("arm", "reward", "count", "user", "within"):
+        name = getattr(options, role)
+        if name and (role in ("arm", "reward") or not is_switched_off(name)):
+            given[role] = columns[find_place(columns[0].table, role, name)]
+    if len(set(given.values())) < len(given):
+        raise InputError(f"{' and '.join(f'--{role}' for role in given)} must name different columns.", "data")
+    if options.trial and not options.success:
+        raise InputError("--trial names the event that is a trial. Name the success too, with --success.", "data")
+    return given

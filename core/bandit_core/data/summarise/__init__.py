@@ -1,0 +1,1 @@
+"""Step 4: summarising the rows, so that each visitor counts once and like is compared with like."""

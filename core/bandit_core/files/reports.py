@@ -1,0 +1,64 @@
+"""Results as a page of Markdown, for a colleague to read."""
+
+import re
+from collections.abc import Sequence
+
+from bandit_core.data.inference.wording import KEY, arm_table, reading_notes
+from bandit_core.experiment import Experiment
+from bandit_core.results import Results
+from bandit_core.table_verdicts import cut_notice
+from bandit_core.tables import HEADINGS, figures_of, method_line
+from bandit_core.text import printable
+from bandit_core.verdicts import simulation_verdict, table_verdict
+
+MOST_ARMS = 1000
+CAVEATS = (
+    "Visitors are taken to be independent, assigned at random, and like those to come.",
+    "The simulated arms do not change with time. Novelty, weekdays and seasons are left out.",
+    "Only this one reward is weighed. An arm that wins on it may lose on another.",
+)
+
+
+def markdown_report(results: Results) -> str:
+    experiment = results.experiment
+    blocks = [f"# {_escaped(experiment.title or 'Results')}"]
+    if experiment.scenario.data:
+        blocks += _table_section(experiment)
+    blocks += ["## What the simulation says", *map(_escaped, simulation_verdict(results))]
+    ranking = [[results.labels[place], *figures_of(results, place)] for place in results.ranking()]
+    blocks += [_table([["Policy", *HEADINGS.values()], *ranking]), _escaped(method_line(experiment, results.runs))]
+    if observed := experiment.scenario.observed:
+        blocks += [
+            "## Caveats",
+            _bullets(CAVEATS),
+            "## How the table was read",
+            _bullets(reading_notes(observed)),
+        ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _table_section(experiment: Experiment) -> list[str]:
+    observed, evidence = experiment.scenario.observed, experiment.scenario.evidence
+    assert observed and evidence
+    recommendation, *cautions = table_verdict(experiment.scenario)
+    blocks = [*map(_escaped, cut_notice(experiment)), "## What the table says"]
+    blocks.append(_table(arm_table(observed, evidence, MOST_ARMS)))
+    if len(observed.arms) > MOST_ARMS:
+        blocks.append(f"And {len(observed.arms) - MOST_ARMS:,} more arms.")
+    return [*blocks, f"**{_escaped(recommendation)}**", *map(_escaped, cautions), KEY]
+
+
+def _bullets(sentences: Sequence[str]) -> str:
+    return "\n".join(f"- {_escaped(sentence)}" for sentence in sentences)
+
+
+def _table(rows: list[list[str]]) -> str:
+    header, *body = ("| " + " | ".join(map(_escaped, row)) + " |" for row in rows)
+    return "\n".join([header, "|---|" + "--:|" * (len(rows[0]) - 1), *body])
+
+
+def _escaped(text: str) -> str:
+    """So that a name cannot become a link, an image, HTML, mathematics, a list or another cell."""
+    inline = r"[\\`*\[\]|&$~#@]|<(?!\d)|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\."
+    text = re.sub(inline, r"\\\g<0>", printable(text).strip())
+    return re.sub(r"^(\d*)([-+>.)])(?= )|^()(>)(?!\d+%$)", r"\1\3\\\2\4", text)
