@@ -49,6 +49,10 @@ def interfaces() -> None:
         Path(f"{name}.csv").write_text(
             "arm,reward\n" + "".join(f"ad {a},{r}\n" for a, r in zip(arms, rewards, strict=True))
         )
+    users = zip(chance.permutation(10**6), arms, amounts, strict=True)
+    Path("users.csv").write_text(
+        "user_id,variant,converted\n" + "".join(f"{u},{a % 2},{int(r > 50)}\n" for u, a, r in users)
+    )
     base, study = Experiment(scenario={"arms": 10}, policy="ucb1", runs=5000), load("parameter-study").edit(runs=1000)
     resampled, delays = base.edit(scenario={"data": {"file": "amounts.csv"}}), base.edit(sweep={"delay": [0, 1, 9, 99]})
     pairs = {
@@ -57,7 +61,7 @@ def interfaces() -> None:
                 partial(Scenario, data={"file": f"{name}.csv"}),
                 lambda name=name: duckdb.connect().read_csv(f"{name}.csv").fetchnumpy(),
             )
-            for name in ("clicks", "amounts")
+            for name in ("clicks", "amounts", "users")
         },
         "Resampling those amounts, against Gaussian arms": (partial(run, resampled), partial(run, base)),
         "A plug-in, against the same built-in": (partial(run, base.edit(policy="plug-in")), partial(run, base)),

@@ -68,9 +68,10 @@ CLEAR = {
     "rates in percent": "variant;visitors;conversion (%) / A;4.000;3,0 / B;4.100;4,0",
     "a rate and money beside the successes": "ad,views,clicks,CTR,cost / A,4000,120,3%,$51.20 / B,4100,164,4%,$60.00",
     "an id beside the name": "ad_id,ad_name,views,clicks / 71,A,4000,120 / 72,B,4100,164",
-    "letter case": "variant,users,orders / A,3000,100 / a ,1000,20 / B,4100,164",
+    "letter case": "variant,users,orders / A,2000,100 / a. ,1000,20 / Ａ,1000,0 / B,4100,164",
     "a paused arm": "variant,users,orders / A,4000,120 / C,0,0 / D,, / B,4100,164",
     "comments": "# Spring, final / variant,users,orders / A,4000,120 / # B is new / B,4100,164 / # by day, sampled",
+    "a footer": "variant,users,orders / A,4000,120 / B,4100,164 /  / Source: our shop",
     "a blank that hardly matters": "variant,users,orders / A,4000,120 / A,30, / B,4100,164",
 }
 

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from driving import User, at_both_sizes, make_app, settle
 
@@ -26,3 +28,17 @@ def test_the_app_looks_as_it_did(snap_compare, scene, size):
         await User(pilot).press(*keys)
 
     assert snap_compare(make_app(preset, runs=96), terminal_size=size, run_before=play)
+
+
+@at_both_sizes
+@pytest.mark.parametrize(("scene", "keys"), [("question", []), ("says", ["enter"]), ("verdict", ["enter", "2"])])
+def test_a_table_looks_as_it_did(snap_compare, scene, keys, size):
+    Path("ads.csv").write_text("ad,day,views,clicks\nPlain,1,2000,41\nPlain,2,900,\nBold,1,2000,79\nBold,2,900,30\n")
+
+    async def play(pilot):
+        await settle(pilot)
+        pilot.app.filing.open({"data": ["ads.csv"], "runs": "100"})
+        await settle(pilot)
+        await User(pilot).press(*keys)
+
+    assert snap_compare(make_app(runs=96), terminal_size=size, run_before=play)

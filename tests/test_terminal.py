@@ -74,6 +74,25 @@ def test_an_interrupted_run_exits_with_130_and_leaves_no_file():
         assert terminal.finish() == 130 and not list(Path().iterdir())
 
 
+def test_an_interrupted_load_is_quiet():
+    Path("t.csv").write_text("arm,reward\n" + "A,1.5\nB,2.5\n" * 3_000_000)
+    Path("scratch").mkdir()
+    with Terminal(PROGRAM, "run", "--data", "t.csv", TMPDIR=str(Path("scratch").resolve())) as terminal:
+        wait_until(lambda: list(Path("scratch").iterdir()))
+        terminal.child.sendintr()
+        assert terminal.finish() == 130 and not list(Path("scratch").iterdir())
+
+
+def test_the_app_takes_a_table_from_a_pipe_and_keys_from_the_terminal():
+    command = f"printf 'ad,views,clicks\\nA,900,9\\nB,900,\\n' | {shlex.quote(PROGRAM)} --data -"
+    with Terminal("sh", "-c", command) as terminal:
+        terminal.wait_for("blank: zero")
+        terminal.child.send("\r")
+        terminal.wait_for("Took 1 empty reward as 0")
+        terminal.child.send("q")
+        assert terminal.finish() == 0
+
+
 def test_a_closed_pipe_is_quiet():
     with subprocess.Popen([PROGRAM, "run", "--runs", "9"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()

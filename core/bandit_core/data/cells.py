@@ -30,7 +30,12 @@ def tidy(cell: str | None) -> str:
 
 def key_of(cell: str) -> str:
     """The same for all spellings of a name."""
-    return tidy(cell).casefold()
+    return folded(tidy(cell))
+
+
+def folded(name: str) -> str:
+    """Letter case, full-width letters and a closing full stop make no other name."""
+    return unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
 
 
 def is_date(cell: str) -> bool:

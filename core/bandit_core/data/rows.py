@@ -6,11 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bandit_core.data.cells import is_number, key_of
+from bandit_core.data.cells import folded, is_number, is_reward, key_of, tidy
 from bandit_core.data.load.delimited import too_many_cells
 from bandit_core.data.load.table import Table, is_blank
 from bandit_core.data.shape.columns import find_place, labels_of
 from bandit_core.errors import InputError, suggestion
+
+LONGEST_FOOTER = 20
 
 
 def skip_clutter(table: Table) -> None:
@@ -28,6 +30,18 @@ def skip_clutter(table: Table) -> None:
         short = table.where(f"c{len(table.names) - 1} IS NULL")
         if short[-1] and short.sum() == 1:
             raise table.error(short, "the file stops in mid-row, so it looks cut off. Export it again.")
+    _skip_footer(table)
+
+
+def _skip_footer(table: Table) -> None:
+    """Closing lines of words that are not split into cells, such as "Source: our shop"."""
+    footer = np.zeros_like(table.kept)
+    for row in np.flatnonzero(table.kept)[:0:-1][:LONGEST_FOOTER]:
+        [(first, second)] = table.query(f"SELECT c0, c1 FROM cells WHERE rowid = {row}")
+        if second is not None or is_reward(tidy(first)):
+            break
+        footer[row] = True
+    table.skip(footer, "comment")
 
 
 def _skip_repeated_headers(table: Table) -> None:
@@ -47,7 +61,10 @@ def _skip_comments(table: Table) -> None:
     """An arm may be called "#1" or "#ff0000", but then its row has figures."""
     no_figures = " AND ".join(f"try_cast(c{place} AS DOUBLE) IS NULL" for place in range(1, table.width))
     like_prose = f"(starts_with(c0, '# ') OR {is_blank(1)})"
-    table.skip(table.where(f"CASE WHEN starts_with(c0, '#') THEN {like_prose} AND {no_figures} END"), "comment")
+    # The test is there twice: once to pass over whole blocks of rows, and once to spare the casts in the others.
+    table.skip(
+        table.where(f"c0 LIKE '#%' AND CASE WHEN c0 LIKE '#%' THEN {like_prose} AND {no_figures} END"), "comment"
+    )
 
 
 def apply_filters(table: Table, filters: Sequence[str]) -> None:
@@ -69,9 +86,9 @@ def apply_filters(table: Table, filters: Sequence[str]) -> None:
 
 def _filter_column(table: Table, place: int, wanted: set[str], unwanted: set[str]) -> None:
     labels = labels_of(table, place)
-    known = {name.casefold() for name in labels.names} - {table.names[place].casefold()}
+    known = {folded(name) for name in labels.names} - {folded(table.names[place])}
     for absent in sorted(wanted - known):
         advice = suggestion(absent, sorted(known))
         raise InputError(f"--where: '{table.names[place]}' is never '{absent}'. {advice}", "data")
     passing = (wanted or known) - unwanted
-    table.skip(labels.where(lambda name: name.casefold() not in passing), "filtered out")
+    table.skip(labels.where(lambda name: folded(name) not in passing), "filtered out")

@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, InstanceOf, model_validator
 
-from bandit_core.data.cells import key_of
+from bandit_core.data.cells import folded, key_of
 from bandit_core.data.observations import Observations
 from bandit_core.data.options import STANDARD_INPUT, ReadingOptions
 from bandit_core.data.saving import from_plain_data
@@ -67,7 +67,7 @@ class DataSource(ReadingOptions):
         if not self.control:
             controls = [place for place, name in enumerate(names) if names_control(name)]
             return min(controls, key=lambda place: "control" not in names[place].lower(), default=0)
-        keys = [name.casefold() for name in names]
+        keys = [folded(name) for name in names]
         if key_of(self.control) not in keys:
             raise InputError(f"--control: there is no arm '{self.control}'. {suggestion(self.control, names)}", "data")
         return keys.index(key_of(self.control))

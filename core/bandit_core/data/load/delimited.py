@@ -79,9 +79,10 @@ def load_text(database: duckdb.DuckDBPyConnection, text: str, delimiter: str, fo
     columns = {f"c{place}": "VARCHAR" for place in range(width)}
     has_quotes = '"' in text
     # It cannot pad rows in parallel when quotes may hold line breaks. No cell equals the null string.
+    # Each core takes a buffer, and the default one would hold a million rows.
     options = f"""auto_detect = false, header = false, hive_partitioning = false, quote = '"', escape = '"',
         columns = {columns}, null_padding = true, nullstr = chr(13), max_line_size = {MAX_ROW_BYTES},
-        parallel = {not has_quotes}"""
+        buffer_size = {2 * MAX_ROW_BYTES}, parallel = {not has_quotes}"""
     last_row = "rowid = (SELECT max(rowid) FROM cells)"
     try:
         database.execute(

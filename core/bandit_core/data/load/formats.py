@@ -114,16 +114,23 @@ def _load_records(workspace: Workspace, content: bytes, name: str, source: str) 
     database, copy = workspace.database, workspace.folder / "records"
     copy.write_bytes(content)
     try:
-        names = [row[0] for row in database.execute(f"DESCRIBE FROM {source}", [str(copy)]).fetchall()]
+        # JSON is parsed once into a table. Parquet is only looked at, until its size is known.
+        holder = "VIEW" if content.startswith(PARQUET) else "TABLE"
+        quoted_path = "'" + str(copy).replace("'", "''") + "'"
+        database.execute(f"CREATE {holder} records AS FROM {source.replace('?', quoted_path)}")
+        described = database.execute("DESCRIBE records").fetchall()
+        names = [name for name, *_ in described]
         check_width(len(names))
-        if content.startswith(PARQUET):
-            [(records,)] = database.execute(f"SELECT count(*) FROM {source}", [str(copy)]).fetchall()
-            if records * len(names) > MAX_CELLS:
-                raise InputError(f"{name} is over the limit of {MAX_CELLS:,} cells. Give totals per arm.", "data")
+        [(records,)] = database.execute("SELECT count(*) FROM records").fetchall()
+        if records * len(names) > MAX_CELLS:
+            raise InputError(f"{name} is over the limit of {MAX_CELLS:,} cells. Give totals per arm.", "data")
         places = range(len(names))
         database.execute(f"CREATE TABLE cells AS SELECT {', '.join(f'? AS c{place}' for place in places)}", names)
-        as_text = ", ".join(f"coalesce(#{place + 1}::VARCHAR, '')" for place in places)
-        database.execute(f"INSERT INTO cells SELECT {as_text} FROM {source}", [str(copy)])
+        # A field of mixed types stays JSON, whose text would keep its quotes.
+        casts = [" ->> '$'" if kind == "JSON" else "::VARCHAR" for _, kind, *_ in described]
+        as_text = ", ".join(f"coalesce(#{place + 1}{casts[place]}, '')" for place in places)
+        database.execute(f"INSERT INTO cells SELECT {as_text} FROM records")
+        database.execute(f"DROP {holder} records")
     except duckdb.OutOfMemoryException:
         raise
     except duckdb.Error:

@@ -10,7 +10,7 @@ import duckdb
 import numpy as np
 from numpy.typing import NDArray
 
-from bandit_core.data.cells import tidy
+from bandit_core.data.cells import folded, tidy
 from bandit_core.data.load.delimited import HEAD_LINES, cleaned, load_text
 from bandit_core.data.load.header import find_header
 from bandit_core.errors import InputError
@@ -19,6 +19,7 @@ Mask = NDArray[np.bool_]
 Codes = NDArray[np.intp]
 SAMPLE_CELLS = 8_000
 MAX_LABELS = 200_000
+FEW_LABELS = 5  # comparing with each is then quicker than looking up
 
 
 class Workspace(NamedTuple):
@@ -44,7 +45,7 @@ class Labels(NamedTuple):
     def where(self, test: Callable[[str], object]) -> Mask:
         return np.array([bool(test(name)) for name in self.names], bool)[self.codes]
 
-    def take(self, rows: Mask | Codes) -> "Labels":
+    def take(self, rows: Mask | Codes | slice) -> "Labels":
         return Labels(self.names, self.codes[rows])
 
     def merged(self, rename: Callable[[str], str]) -> "Labels":
@@ -53,7 +54,7 @@ class Labels(NamedTuple):
         names: list[str] = []
         new_codes = []
         for name in map(rename, self.names):
-            new_codes.append(places.setdefault(name.casefold(), len(names)))
+            new_codes.append(places.setdefault(folded(name), len(names)))
             if len(places) > len(names):
                 names.append(name)
         return Labels(names, np.array(new_codes, np.intp)[self.codes])
@@ -87,8 +88,8 @@ class Table:
     def query(self, sql: str) -> list[tuple[Any, ...]]:
         return self.workspace.database.execute(sql).fetchall()
 
-    def array(self, sql: str) -> NDArray[Any]:
-        (values,) = self.workspace.database.execute(sql).fetchnumpy().values()
+    def array(self, sql: str, parameters: list[str] | None = None) -> NDArray[Any]:
+        (values,) = self.workspace.database.execute(sql, parameters).fetchnumpy().values()
         return np.asarray(values)
 
     def where(self, condition: str) -> Mask:
@@ -108,15 +109,18 @@ class Table:
         cell = f"coalesce({expression}, '')"
         # The header comes last, so that an arm called "a" is not spelt like the column "A".
         first_seen = f"min(rowid + (rowid <= {self.header_row})::BIGINT * {len(self.kept)})"
-        self.query(
-            f"CREATE OR REPLACE TABLE spellings AS SELECT {cell} AS name FROM cells GROUP BY 1 ORDER BY {first_seen}"
-        )
-        if self.query("SELECT count(*) FROM spellings")[0][0] > MAX_LABELS:
+        distinct = f"SELECT {cell} FROM cells GROUP BY 1 ORDER BY {first_seen} LIMIT {MAX_LABELS + 1}"
+        spellings = self.array(distinct).tolist()
+        if len(spellings) > MAX_LABELS:
             return None
-        # An enum gives each row a small integer without making a Python string of it.
-        self.query("CREATE OR REPLACE TYPE spelling AS ENUM (SELECT name FROM spellings)")
-        [(spellings,)] = self.query("SELECT enum_range(NULL::spelling)")
-        return Labels(spellings, self.array(f"SELECT enum_code({cell}::spelling) FROM cells")).merged(tidy)
+        # Each row gets a small integer, without a Python string being made of it.
+        if len(spellings) <= FEW_LABELS:
+            cases = " ".join(f"WHEN ? THEN {code}" for code in range(len(spellings)))
+            codes = self.array(f"SELECT (CASE {cell} {cases} END)::UTINYINT FROM cells", spellings)
+        else:
+            self.query(f"CREATE OR REPLACE TYPE spelling AS ENUM ({distinct})")
+            codes = self.array(f"SELECT enum_code({cell}::spelling) FROM cells")
+        return Labels(spellings, codes).merged(tidy)
 
     def row(self, index: int) -> list[str]:
         return self.rows(f"rowid = {index}", kept_only=False)[0]

@@ -1,5 +1,6 @@
 """Which column names the arm."""
 
+from bandit_core.data.cells import folded
 from bandit_core.data.questions import Question
 from bandit_core.data.shape.columns import Column, answers_naming, with_meaning
 from bandit_core.data.vocabulary import UNNAMED, Meaning, names_control, sounds_like_arm
@@ -72,7 +73,7 @@ def evident_arm(columns: list[Column]) -> Column | None:
 
 
 def _same_groups(first: Column, second: Column) -> bool:
-    pairs = {(a.casefold(), b.casefold()) for a, b in zip(first.sample, second.sample, strict=True)}
+    pairs = {(folded(a), folded(b)) for a, b in zip(first.sample, second.sample, strict=True)}
     return len(pairs) == len({a for a, _ in pairs}) == len({b for _, b in pairs})
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cached_property
 from itertools import pairwise
 
-from bandit_core.data.cells import CURRENCIES, MISSING, NO, YES, is_date, is_reward, is_total, key_of
+from bandit_core.data.cells import CURRENCIES, MISSING, NO, YES, folded, is_date, is_reward, is_total, key_of
 from bandit_core.data.load.table import MAX_LABELS, Labels, Table
 from bandit_core.data.questions import Answer
 from bandit_core.data.vocabulary import Meaning, meaning_of, words_of
@@ -24,7 +24,7 @@ class Column:
         self.words = words_of(self.name)
         self.sample = sample
         self.cells = [cell for cell in sample if cell.lower() not in MISSING]
-        self.distinct = {cell.casefold() for cell in self.cells}
+        self.distinct = {folded(cell) for cell in self.cells}
 
     @cached_property
     def meaning(self) -> Meaning:
@@ -116,7 +116,7 @@ def labels_of(table: Table, place: int) -> Labels:
 def find_place(table: Table, option: str, name: str) -> int:
     """The place of the column that an option names, whatever its letter case."""
     wanted = key_of(name)
-    known = [each.casefold() for each in table.names]
+    known = [folded(each) for each in table.names]
     if wanted in known:
         return known.index(wanted)
     nearest = [key for key in known if wanted in key] or difflib.get_close_matches(wanted, known, n=1)
@@ -128,13 +128,13 @@ def check_named_once(columns: list[Column]) -> None:
     """Of two columns with one name, nothing says which is meant."""
     for column in columns:
         table = column.table
-        if sum(name.casefold() == column.name.casefold() for name in table.names) > 1:
+        if sum(folded(name) == folded(column.name) for name in table.names) > 1:
             raise table.error(table.header_row, f"two columns are named '{column.name}'. Rename one.")
 
 
 def rows_are_distinct(columns: list[Column]) -> bool:
     """Whether these columns tell all sampled rows apart, as the keys of a summary do."""
-    rows = [tuple(cell.casefold() for cell in row) for row in zip(*(column.sample for column in columns), strict=True)]
+    rows = [tuple(folded(cell) for cell in row) for row in zip(*(column.sample for column in columns), strict=True)]
     return len(set(rows)) == len(rows)
 
 

@@ -1,5 +1,6 @@
 """Which column, if any, says how many pulls a row stands for, and which how much they vary."""
 
+from bandit_core.data.cells import folded
 from bandit_core.data.options import NO_COLUMN, ReadingOptions
 from bandit_core.data.questions import Answer, Question
 from bandit_core.data.shape.columns import Column, answers_naming, lists_users, rows_are_distinct, with_meaning
@@ -11,7 +12,7 @@ def lists_each_outcome(reward: Column, keys: list[Column]) -> bool:
     if not reward.binary or not rows_are_distinct([*keys, reward]) or rows_are_distinct(keys):
         return False
     arm = keys[0]
-    pairs = {(name.casefold(), outcome) for name, outcome in zip(arm.sample, reward.sample, strict=True)}
+    pairs = {(folded(name), outcome) for name, outcome in zip(arm.sample, reward.sample, strict=True)}
     return reward.yes_no or len(pairs) == 2 * len(arm.distinct)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bandit_core.data.cells import NO, YES, key_of
+from bandit_core.data.cells import NO, YES, folded, key_of
 from bandit_core.data.load.table import Mask
 from bandit_core.data.options import ReadingOptions
 from bandit_core.data.questions import Answer
@@ -23,7 +23,9 @@ def outcome_columns(columns: list[Column], has_named_reward: bool, has_numbers: 
     evident = [column for column in worded if column.varies and any(map(is_success_event, column.distinct))]
     if evident or has_named_reward:
         return evident
-    return named if named or has_numbers else [column for column in worded if column.varies]
+    if named or has_numbers:
+        return named
+    return [column for column in worded if column.varies and column.meaning is not Meaning.OFFER]
 
 
 def outcome_answers(column: Column, columns: list[Column], options: ReadingOptions) -> list[Answer]:
@@ -57,7 +59,7 @@ def column_with_value(columns: list[Column], value: str) -> Column:
 
 def rows_with(column: Column, option: str, value: str) -> Mask:
     spellings = _spellings(value)
-    rows = column.labels.where(lambda name: name.casefold() in spellings)
+    rows = column.labels.where(lambda name: folded(name) in spellings)
     if not (rows & column.table.kept).any():
         advice = suggestion(value, _values(column))
         raise InputError(f"--{option}: '{column.name}' is never '{value}'. {advice}", "data")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from bandit_core.data.options import ReadingOptions, is_switched_off
 from bandit_core.data.questions import Question
 from bandit_core.data.shape.arm import choose_arm
-from bandit_core.data.shape.columns import Column, check_named_once, find_place
+from bandit_core.data.shape.columns import Column, check_named_once, find_place, with_meaning
 from bandit_core.data.shape.count import choose_count, choose_spread, lists_each_outcome
 from bandit_core.data.shape.outcomes import outcome_answers
 from bandit_core.data.shape.reward import choose_reward
@@ -30,6 +30,9 @@ class Roles:
 def choose_roles(columns: list[Column], options: ReadingOptions) -> Roles:
     given = _given(columns, options)
     free = [column for column in columns if column not in given.values() and column.cells]
+    named = with_meaning(columns, Meaning.ARM)
+    if "arm" not in given and named and not any(column.cells for column in named):
+        raise InputError(f"'{named[0].name}' names no arms. Fill it in, or choose another column with --arm.", "data")
     reward = given.get("reward") or choose_reward(free, options, arm_is_open="arm" not in given)
     free = [column for column in free if column is not reward]
     if not reward.numeric and not options.success and reward.cells:

@@ -21,7 +21,8 @@ _NUMBER = f"""CASE WHEN NOT contains(cell, '_') THEN coalesce(
     CASE WHEN regexp_full_match({_BARE}, '{_GROUPED}')
         THEN try_cast(regexp_replace({_BARE}, '[, '']', '', 'g') AS DOUBLE) END) END"""
 _WORD = f"CASE WHEN lower(trim(cell)) IN {YES} THEN 1 WHEN lower(trim(cell)) IN {NO} THEN 0 END"
-_FLAG = "CASE WHEN cell IN ('0', 'False', 'false', 'no') THEN 0 WHEN cell IN ('1', 'True', 'true', 'yes') THEN 1 END"
+_FLAG = """CASE cell WHEN '0' THEN 0 WHEN '1' THEN 1 WHEN 'False' THEN 0 WHEN 'True' THEN 1 WHEN 'false' THEN 0
+    WHEN 'true' THEN 1 WHEN 'no' THEN 0 WHEN 'yes' THEN 1 WHEN '' THEN 2 ELSE 3 END::UTINYINT"""
 # Infinity stands for anything unreadable, so that NaN can stand for an empty cell.
 _UNREAD = f"CASE WHEN cell IS NULL OR lower(trim(cell)) IN {MISSING} THEN 'nan' ELSE 'inf' END::DOUBLE"
 
@@ -32,6 +33,8 @@ def read_numbers(columns: Sequence[Column], whole: bool = False, percent: bool =
     `whole` says that the columns hold counts, and `percent` that a percent sign may follow a number.
     """
     table = columns[0].table
+    if all(column.binary for column in columns) and (flags := _read_flags(columns)) is not None:
+        return flags
     cells = ", ".join(f"c{column.place}" for column in columns)
     cell = cells if len(columns) == 1 else f"unnest([{cells}])"
     source = f"(SELECT rowid AS row, {cell} AS cell FROM cells)"
@@ -39,14 +42,20 @@ def read_numbers(columns: Sequence[Column], whole: bool = False, percent: bool =
         source = f"(SELECT row, rtrim(cell, '% ') AS cell FROM {source})"
     if _has_decimal_comma(table, source, whole):
         source = f"(SELECT {_SWAPPED} AS cell FROM {source})"
-    ways = [f"nullif({_NUMBER}, 'nan'::DOUBLE)", _WORD, _UNREAD]
-    if all(column.binary for column in columns):
-        ways.insert(0, _FLAG)  # only a shortcut
-    values = table.array(f"SELECT coalesce({', '.join(ways)}) FROM {source}").reshape(-1, len(columns)).T
+    number = f"coalesce(nullif({_NUMBER}, 'nan'::DOUBLE), {_WORD}, {_UNREAD})"
+    values = table.array(f"SELECT {number} FROM {source}").reshape(-1, len(columns)).T
     values[:, ~table.kept] = np.nan
     for column, numbers in zip(columns, values, strict=True):
         _check(column, numbers)
     return values
+
+
+def _read_flags(columns: Sequence[Column]) -> NDArray[np.float64] | None:
+    """A shortcut, for columns that hold only the commonest ways to write 0, 1 and nothing."""
+    table = columns[0].table
+    codes = np.array([table.array(f"SELECT {_FLAG.replace('cell', f'c{each.place}')} FROM cells") for each in columns])
+    codes[:, ~table.kept] = 2
+    return None if (codes == 3).any() else np.array([0, 1, np.nan])[codes]
 
 
 def _check(column: Column, numbers: NDArray[np.float64]) -> None:

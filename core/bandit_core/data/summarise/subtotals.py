@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bandit_core.data.cells import is_total, key_of, may_be_summary, total_of
+from bandit_core.data.cells import folded, is_total, key_of, may_be_summary, total_of
 from bandit_core.data.load.table import Codes, Labels, Mask
 from bandit_core.data.options import ReadingOptions
 from bandit_core.data.questions import Answer, Question
@@ -46,7 +46,7 @@ def _divides_rows(column: Column) -> bool:
 
 def _totals_of_an_arm(arms: Labels) -> Mask:
     """Such as "A Total", where A is an arm."""
-    known = {name.casefold() for name in arms.names if name}
+    known = {folded(name) for name in arms.names if name}
     return arms.where(lambda name: key_of(total_of(name) or "") in known)
 
 

@@ -30,7 +30,7 @@ class Tallies:
     binary: bool  # whether each pull paid 0 or 1
     variances: Floats | None = None  # of the pulls in each tally, where the table gives means of amounts
 
-    def take(self, chosen: Mask | Codes) -> "Tallies":
+    def take(self, chosen: Mask | Codes | slice) -> "Tallies":
         return replace(
             self,
             rows=self.rows[chosen],
@@ -76,7 +76,8 @@ def tally_rows(roles: Roles, options: ReadingOptions) -> Tallies:
         counts, totals = _successes(roles.reward, roles.count)
     binary = roles.counts_outcomes or (roles.count is not None and not roles.spread)
     every_row = Tallies(table, np.arange(len(counts)), roles.arm.labels, counts, totals, binary, variances)
-    return every_row.take(table.kept)
+    first = int(table.kept.argmax())
+    return every_row.take(slice(first, None) if table.kept[first:].all() else table.kept)  # a slice copies nothing
 
 
 def _outcomes(roles: Roles, options: ReadingOptions) -> tuple[Floats, Floats]:
@@ -158,16 +159,24 @@ def tally_columns(arms: list[Column], columns: list[Column]) -> Tallies:
     table = arms[0].table
     if columns[0] not in arms:
         _skip_closing_summaries(table)
-    rewards = read_numbers(arms)[:, table.kept]
+    rewards = read_numbers(arms)
+    is_filled = ~np.isnan(rewards)
+    ends = np.where(is_filled.any(axis=1), len(table.kept) - is_filled[:, ::-1].argmax(axis=1), 0)
+    table.skip(np.arange(len(table.kept)) >= ends.max(), "no reward")
     rows = np.flatnonzero(table.kept)
-    last = rewards[:, -1]
-    if len(rows) > 3 and np.abs(last).max() > 1 and np.allclose(last, np.nansum(rewards[:, :-1], axis=1)):
-        raise table.error(int(rows[-1]), "this row is the total of those above. Delete it.")
-    before_the_end = np.logical_or.accumulate(np.isfinite(rewards)[:, ::-1], axis=1)[:, ::-1]
-    table.skip(np.isin(np.arange(len(table.kept)), rows[~before_the_end.any(axis=0)]), "no reward")
-    codes, places = np.nonzero(before_the_end)
-    names = Labels([column.name for column in arms], codes)
-    return Tallies(table, rows[places], names, np.ones(len(codes)), rewards[before_the_end], binary=False)
+    if len(rows) > 3 and np.abs(last := rewards[:, rows[-1]]).max() > 1:
+        above = np.nansum(rewards[:, : rows[-1]], axis=1)
+        if np.allclose(last, above):
+            raise table.error(int(rows[-1]), "this row is the total of those above. Delete it.")
+    lengths = np.searchsorted(rows, ends)
+    return Tallies(
+        table,
+        rows=np.concatenate([rows[:length] for length in lengths]),
+        arms=Labels([column.name for column in arms], np.repeat(np.arange(len(arms)), lengths)),
+        counts=np.ones(lengths.sum()),
+        totals=np.concatenate([values[rows[:length]] for values, length in zip(rewards, lengths, strict=True)]),
+        binary=False,
+    )
 
 
 def _skip_closing_summaries(table: Table) -> None:

@@ -36,7 +36,7 @@ def _may_name_users(column: Column) -> bool:
 
 def _users(tallies: Tallies, place: int) -> np.ndarray:
     """A 64-bit hash for each tally's user: millions of them are quicker to compare than text, and do not collide."""
-    name = f"CASE WHEN c{place} LIKE ' %' OR c{place} LIKE '% ' THEN trim(c{place}) ELSE c{place} END"
+    name = f"CASE WHEN contains(c{place}, ' ') THEN trim(c{place}) ELSE c{place} END"
     query = f"SELECT CASE WHEN {is_blank(place)} THEN {ANONYMOUS} ELSE hash({name}) END::UBIGINT FROM cells"
     return tallies.table.array(query)[tallies.rows]
 
@@ -58,7 +58,9 @@ def _one_pull_each(tallies: Tallies, place: int, notes: list[str]) -> Tallies:
     """A user is a success if any of their rows is, or else pays the sum of their amounts."""
     hashes = _users(tallies, place)
     tallies = tallies.without(hashes == ANONYMOUS, "no user")
-    _, first, users = np.unique(hashes[hashes != ANONYMOUS], return_index=True, return_inverse=True)
+    users = np.unique(hashes[hashes != ANONYMOUS], return_inverse=True)[1]
+    first = np.full(users.max(initial=-1) + 1, len(users))  # unique would take a slower sort to find these
+    np.minimum.at(first, users, np.arange(len(users)))
     strays = tallies.arms.codes != tallies.arms.codes[first][users]
     in_two_arms = np.bincount(users, strays) > 0
     had_trial = np.bincount(users, tallies.counts) > 0
