@@ -132,7 +132,7 @@ def test_the_user_decides_between_totals_and_a_log(read):
     ("content", "question"),
     [
         ("price,bought\n5,1\n9,0\n5,0\n", "--arm"),
-        ("country,layout,clicked\nFR,x,1\nDE,y,0\n", "--arm country or --arm layout"),
+        ("country,layout,clicked\nFR,x,1\nDE,y,0\n", "--arm layout or --arm country"),
         ("Seite,Aufrufe,Klicks\nx,100,3\ny,90,4\n", "--reward Aufrufe or --reward Klicks"),
     ],
 )

@@ -262,4 +262,5 @@ def test_a_report_and_a_figure_carry_the_verdict():
     assert r"| A\|\[x\](y) \<b> | 9,000 | 0.01000 | control | <1% | <1% | 90 |" in page
     assert r"**Ship \*B\*: its chance of being the best arm is over 99%.**" in page
     assert all(sentence in page for sentence in verdict(results)[1:]) and "## Caveats" in page
-    assert "Ship *B*: its chance of being the best arm is over 99%. Over 500 visitors" in Path("r.svg").read_text()
+    figure = Path("r.svg").read_text()
+    assert "Ship *B*: its chance of being the best arm is over 99%." in figure and "Over 500 visitors" in figure

@@ -68,7 +68,7 @@ def test_frames_are_dropped_while_the_terminal_is_behind():
 
 
 def test_an_interrupted_run_exits_with_130_and_leaves_no_file():
-    with Terminal(PROGRAM, "run", *ENDLESS, "--out", "r.json") as terminal:
+    with Terminal(PROGRAM, "run", "--runs", "3e6", "--out", "r.json") as terminal:
         terminal.wait_for("% done")
         terminal.child.sendintr()
         assert terminal.finish() == 130 and not list(Path().iterdir())

@@ -3,10 +3,11 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from math import log2
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
+from bandit_core.errors import check_known
 from bandit_core.experiment import Experiment
 from bandit_core.policies.state import Floats
 from bandit_core.results import SHARES, Curves, Series
@@ -60,6 +61,7 @@ def curve_chart(
     log_x: bool | None = None, bands: bool = True, hidden: Collection[int] = (),
 ) -> Chart:  # fmt: skip
     """Reward, optimal action or regret against steps. Options left at None follow the experiment's view."""
+    check_known("chart", name, get_args(ChartName))
     running = (runs_average(experiment) if running is None else running) and name != "regret"
     series: Series = f"running_{name}" if running else name  # type: ignore[assignment]
     lines = []

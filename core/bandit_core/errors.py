@@ -1,7 +1,7 @@
 """The errors that users are meant to read."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 MOST_LISTED = 15
@@ -38,3 +38,8 @@ def suggestion(word: str, known: Iterable[str]) -> str:
         return f"Did you mean '{nearest[0]}'?"
     choices.sort(key=lambda choice: word.lower() not in choice)
     return f"Choose from: {', '.join(choices[:MOST_LISTED])}{', …' if len(choices) > MOST_LISTED else '.'}"
+
+
+def check_known(kind: str, word: object, known: Collection[str]) -> None:
+    if not isinstance(word, str) or word not in known:
+        raise InputError(f"Unknown {kind} {repr(word)[:60]}. {suggestion(str(word), known)}", kind)

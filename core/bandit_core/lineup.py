@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -76,10 +76,14 @@ def expand(entries: Sequence[Entry]) -> tuple[Contender, ...]:
     if count > MAX_POLICIES:
         raise InputError(f"The line-up has {count:,} settings, but the limit is {MAX_POLICIES}. Shorten its lists.")
     placed = [(place, policy) for place, entry in enumerate(entries) for policy in entry.policies()]
+    # Beside a setting that follows the scenario, even the textbook's value is worth showing.
+    unset: dict[type[Policy], set[str]] = defaultdict(set)
+    for _, policy in placed:
+        unset[type(policy)] |= {key for key, value in policy.fields().items() if value is None}
     contenders, used = [], Counter[str]()
     for place, policy in placed:
         entry = entries[place]
-        shown = policy.tuned_keys() | set(entry.lists)
+        shown = policy.tuned_keys() | set(entry.lists) | unset[type(policy)]
         label = printable(
             " ".join([entry.label, *policy.spell(entry.lists)]) if entry.label else policy.describe(shown)
         )

@@ -145,6 +145,8 @@ class Replay:
 
     def _explain(self, chosen: Frame, learnt: Frame) -> tuple[str, str]:
         before, after, words = chosen.runs[0], learnt.runs[0], self._words
+        for run in (before, after):
+            vars(run)["defers_rejections"] = False  # nothing would repeat a rejected draw of an explanation
         arrived, scenario = after.learnt - before.learnt, self.experiment.scenario
         try:
             reason = self.policy.explain_choice(before.arms[int(before.choice)], before, words)

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from math import sqrt
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bandit_core.errors import check_known
 from bandit_core.experiment import Experiment, Measure
 from bandit_core.policies.state import Floats
+from bandit_core.provenance import fingerprints, reason_for_change
 
 Series = Literal["reward", "optimal", "best", "running_reward", "running_optimal", "regret"]
 SERIES: tuple[Series, ...] = ("reward", "optimal", "best", "running_reward", "running_optimal", "regret")
@@ -96,6 +98,8 @@ class Results:
     totals: Floats  # by measure, policy and run
     pulls: Floats  # by policy and arm, averaged over runs. Arms drawn per run are ranked, best first.
     seconds: float  # spent simulating, without start-up and compiling
+    code: tuple[str, ...]  # each policy's fingerprint when it ran
+    notes: tuple[str, ...] = ()  # on how an earlier version worked the figures out
 
     @property
     def runs(self) -> int:
@@ -114,10 +118,18 @@ class Results:
         """The step at each point of a curve."""
         return self.curves.steps
 
+    @cached_property
+    def outdated(self) -> dict[int, str]:
+        """The places of the policies whose runs cannot be replayed as they were, each with the reason."""
+        pairs = enumerate(zip(self.code, fingerprints(self.experiment), strict=True))
+        return {place: reason_for_change(then, now) for place, (then, now) in pairs if then != now}
+
     def curve(self, series: Series, policy: int | str = 0) -> Floats:
+        check_known("series", series, SERIES)
         return self.curves.mean(series, self.experiment.place(policy))
 
     def per_run(self, measure: Measure, policy: int | str = 0) -> Floats:
+        check_known("measure", measure, MEASURES)
         return self.totals[MEASURES.index(measure), self.experiment.place(policy)]  # type: ignore[no-any-return]
 
     def estimate(self, measure: Measure, policy: int | str = 0) -> Estimate:

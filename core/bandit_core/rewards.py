@@ -18,6 +18,7 @@ class RewardModel:
     trials: int = 1
     sign: float = 1.0
     offset: float = 0.0
+    origin: float = 0.0  # on the policy's scale: the middle of the arms, for rewards that could lie anywhere
 
     def in_user_units(self, value: Value) -> Value:
         return self.sign * (value - self.offset) + 0.0  # adding 0 turns -0 into 0

@@ -228,8 +228,11 @@ class Scenario(Settings):
             family, sd = GAUSSIAN, max(self.noises)
         else:
             family, sd = (POISSON, sqrt(largest)) if self.kind == "poisson" else (EXPONENTIAL, largest)
+        origin = 0.0
+        if self.kind in ("gaussian", "resampled"):
+            origin = sign * float(np.mean(self.first_means or self.center or 0.0))
         # Formulas divide by the width, so no noise at all counts as very little.
-        return RewardModel(family if sign > 0 else GAUSSIAN, 2 * max(sd, 1e-100), sign=sign)
+        return RewardModel(family if sign > 0 else GAUSSIAN, 2 * max(sd, 1e-100), sign=sign, origin=origin)
 
     def amounts(self, arm: int) -> NDArray[np.float64]:
         """What an arm of a table pays at its observed mean, in rising order.

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ import numpy as np
 from bandit_core.errors import BanditError, Cancelled, InputError
 from bandit_core.experiment import Experiment
 from bandit_core.limits import MAX_WORKERS
+from bandit_core.provenance import fingerprints
 from bandit_core.results import MEASURES, Curves, Outcome, Results
 from bandit_core.sizing import bin_ends, block_count, block_runs
 
@@ -62,7 +64,8 @@ def run(
         remedy = "Check that the scheduler is up, and that the workers have the same Python and bandit-tui as here."
         raise BanditError(f"The cluster failed with {type(error).__name__}. {remedy}") from error
     finally:
-        scheduler.close()
+        with suppress(Exception):  # a cluster that has failed may fail to close too
+            scheduler.close()
 
 
 def check_workers(workers: int | None) -> None:
@@ -77,13 +80,15 @@ class _Job:
         self._scheduler: Scheduler | None = None
         self._compiling = threading.Event()
         self._curves: Curves | None = None
+        self._code = fingerprints(experiment)
         self._totals = np.empty((len(MEASURES), len(experiment.lineup), experiment.runs))
         self._pulls = np.zeros((len(experiment.lineup), experiment.scenario.size))
 
     def prepare(self, workers: int | None, cluster: str | None, debug: bool) -> "Scheduler":
         from bandit_core.engine.block import Plan
         from bandit_core.engine.cache import compiling
-        from bandit_core.engine.schedulers import Cluster, Threads
+        from bandit_core.engine.cluster import Cluster
+        from bandit_core.engine.schedulers import Threads
 
         plan = Plan.of(self._experiment, debug)
         if cluster:
@@ -118,6 +123,8 @@ class _Job:
                 raise Cancelled(self._results())
             if future.done() or wait([future], REPORT_SECONDS).done:
                 return future.result()
+            if self._scheduler:
+                self._scheduler.check()
 
     def _merge(self, outcome: Outcome) -> None:
         done = self._curves.runs if self._curves else 0
@@ -132,7 +139,9 @@ class _Job:
         if not self._curves:
             return None
         runs, seconds = self._curves.runs, time.perf_counter() - self._started
-        return Results(self._experiment, self._curves, self._totals[:, :, :runs], self._pulls / runs, seconds)
+        return Results(
+            self._experiment, self._curves, self._totals[:, :, :runs], self._pulls / runs, seconds, self._code
+        )
 
     def _progress(self) -> Progress:
         if not self._scheduler:

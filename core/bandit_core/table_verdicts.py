@@ -1,15 +1,12 @@
 """What a simulation of the user's table says, in plain words."""
 
-from types import SimpleNamespace
-from typing import cast
-
 from bandit_core.data.inference.planning import FEWEST_RUNS, default_steps
 from bandit_core.experiment import Experiment
 from bandit_core.gains import Gain
 from bandit_core.policies.explore_then_commit import ExploreThenCommit
-from bandit_core.policies.state import Run
 from bandit_core.results import Results
-from bandit_core.text import count_of, number, percent, signed
+from bandit_core.tables import interval
+from bandit_core.text import count_of, number, signed
 
 
 def _unit(experiment: Experiment) -> str:
@@ -78,17 +75,9 @@ def meaning_of_ranges(results: Results) -> str:
 
 def winner_sentence(results: Results, gains: list[Gain]) -> str:
     places = [gains[0].bandit, *(gain.rival for gain in gains)]
-    shares = ", ".join(_finds_winner(results, place) for place in places)
+    shares = ", ".join(f"{results.labels[place]} {_share_right(results, place)}" for place in places)
     return f"How often each way names the right winner: {shares}."
 
 
-def _finds_winner(results: Results, place: int) -> str:
-    """A test names the arm that it ships. The others name the best observed mean at the end."""
-    experiment, (label, policy, _) = results.experiment, results.experiment.lineup[place]
-    if isinstance(policy, ExploreThenCommit):
-        scenario, shape = experiment.scenario, SimpleNamespace(horizon=experiment.steps, k=experiment.scenario.size)
-        test_steps = policy.test_size(cast(Run, shape)) * scenario.size + scenario.delay + scenario.batch
-        if test_steps < 0.9 * experiment.steps:
-            return f"{label} {percent(results.estimate('final_optimal', place).mean)}"
-        label += " (whose test takes nearly all the steps)"
-    return f"{label} {percent(results.estimate('found_best', place).mean)}"
+def _share_right(results: Results, place: int) -> str:
+    return interval(results.estimate("found_best", place), "found_best").partition(" ±")[0]

@@ -40,9 +40,22 @@ def table_verdict(scenario: Scenario) -> list[str]:
 
 
 def simulation_verdict(results: Results) -> list[str]:
+    findings = _against_baselines(results) if results.experiment.scenario.data else _best_against_the_rest(results)
+    return [*findings, *notices(results)]
+
+
+def notices(results: Results) -> list[str]:
+    """What to know about saved results."""
+    sentences = []
+    for reason in dict.fromkeys(results.outdated.values()):
+        labels = [results.labels[place] for place, own in results.outdated.items() if own == reason]
+        names = listed(labels) if len(labels) <= 3 else f"{labels[0]} and {len(labels) - 1} more"
+        sentences.append(f"These are saved results, and a new run of {names} may differ: {reason}.")
+    return [*sentences, *results.notes]
+
+
+def _against_baselines(results: Results) -> list[str]:
     scenario = results.experiment.scenario
-    if not scenario.data:
-        return _best_against_the_rest(results)
     sentences = [] if scenario.draws_truth else [TAKEN_AS_TRUE]
     found = gains(results)
     if found and results.runs > 1:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -13,16 +14,17 @@ from textual.filter import LineFilter, NoColor
 from bandit_core.data.questions import Question
 from bandit_core.files.documents import Opened, open_any
 from bandit_core.files.experiments import PRESETS, preset_notes
-from bandit_core.text import printable
+from bandit_core.text import listed, printable
 from bandit_tui.cli import collect_garbage_from_now
-from bandit_tui.cli.request import Setup, command_for
-from bandit_tui.dialogs.asking import Notice
+from bandit_tui.cli.request import Setup
+from bandit_tui.dialogs.asking import Confirm, Notice
 from bandit_tui.dialogs.browser import Browser, Choice
+from bandit_tui.dialogs.writing import WritingDialog
 from bandit_tui.drawing.evidence import reading_rows
 from bandit_tui.drawing.rows import wrapped
 from bandit_tui.filing import Filing
 from bandit_tui.helping import bindings_of, help_rows, key_name
-from bandit_tui.keeping import keep_edits
+from bandit_tui.keeping import left_behind, reproducing_command
 from bandit_tui.lab import Lab
 from bandit_tui.screens.base import LabScreen
 from bandit_tui.screens.live import LiveScreen
@@ -32,6 +34,7 @@ from bandit_tui.screens.sweep import SweepScreen
 from bandit_tui.themes import DARK, LIGHT, PlainGlyphs
 
 FRAME_SECONDS = 1 / 12
+MOST_THREADS = 256
 
 
 class BanditApp(App[None]):
@@ -68,6 +71,7 @@ class BanditApp(App[None]):
         self._paused, self._undecided, self._ticked = paused, undecided, time.monotonic()
         self._plain = [PlainGlyphs()] * plain
         self._kept: list[str] = []
+        self._quit_question: Confirm | None = None
         self.begun = False  # whether the first frame is out, and slow things may start
         self.animation_level = "none"  # every frame of an animation is bytes on the wire
         for theme in (DARK, LIGHT):
@@ -80,6 +84,8 @@ class BanditApp(App[None]):
     def on_load(self) -> None:
         # From Python 3.12 Textual starts tasks eagerly, and an Input then fails if its screen is not yet on the stack.
         asyncio.get_running_loop().set_task_factory(None)
+        # Workers that a plug-in holds up must not use up the default pool, which has only a few threads.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(MOST_THREADS))
 
     def on_ready(self) -> None:
         self.call_after_refresh(self._begin)  # the first frame does not wait for Numba
@@ -90,11 +96,15 @@ class BanditApp(App[None]):
         self.begun = True
         self._start_opened()
         self.update()
+        for note in left_behind():
+            self._kept.append(note)
+            self.notify(note, timeout=20, markup=False)
         if self._undecided:
             self.filing.ask(*self._undecided)
 
     def on_unmount(self) -> None:
         self.lab.cancel()
+        self.filing.cancel()
 
     @property
     def front(self) -> LabScreen:
@@ -104,7 +114,8 @@ class BanditApp(App[None]):
     def settled(self) -> bool:
         """Whether all work is done and on screen, so that nothing will change until the user acts."""
         working = any(not worker.is_finished for worker in self.workers) or self.lab.status != self.lab.job.status()
-        return self.begun and not working and self.front.ready and (self.screen is not self.front or self.front.settled)
+        is_shown = self.front.settled if self.screen is self.front else not isinstance(self.screen, WritingDialog)
+        return self.begun and not working and self.front.ready and is_shown
 
     def tick(self) -> None:
         if getattr(self._driver, "behind", False) or not self.screen_stack or not self.is_running:
@@ -124,7 +135,7 @@ class BanditApp(App[None]):
             end_frame()
 
     def open(self, opened: Opened, preset: str | None) -> None:
-        if note := keep_edits(self.lab):
+        if note := self.lab.keeper.hand_over():
             self._kept.append(note)
             self.notify(note, markup=False)
         self.lab.open(opened, preset, self._paused)
@@ -168,7 +179,7 @@ class BanditApp(App[None]):
 
     def action_show_command(self) -> None:
         verb = "sweep" if self.current_mode == "sweep" else "run"
-        command = command_for(self.front.subject()[0], self.lab.preset, self.lab.setup, verb)
+        command = reproducing_command(self.front.subject().experiment, self.lab.preset, self.lab.setup, verb)
         self.copy_to_clipboard(command)
         self._kept = [note for note in self._kept if not note.startswith("bandit-tui")] + [command]
         note = "It has been sent to the clipboard, and is printed again when you quit."
@@ -187,13 +198,16 @@ class BanditApp(App[None]):
         self.push_screen(Notice("Help", partial(help_rows, screen, about)))
 
     async def action_quit(self) -> None:
-        if self.filing.writing and not self._notifications:
-            self.notify("A file is still being written. Quit again to abandon it.", severity="warning")
-        else:
+        if not self.filing.writing or self.screen is self._quit_question:
             self.exit()
+            return
+        names = listed([writing.path.name for writing in self.filing.writing])
+        self._quit_question = Confirm("Quit?", f"{names} is still being written. Quit and abandon it?")
+        self.push_screen(self._quit_question, lambda yes: self.exit() if yes else None)
 
     def parting_notes(self) -> list[str]:
-        return [*self._kept, *filter(None, [keep_edits(self.lab)])]
+        self._kept += filter(None, [self.lab.keeper.hand_over()])
+        return self._kept
 
     def action_palette(self) -> None:
         if self.screen is not self.front:

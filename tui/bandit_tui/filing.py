@@ -6,27 +6,32 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bandit_core.charts import Chart
 from bandit_core.data.questions import Question
+from bandit_core.errors import Cancelled
+from bandit_core.experiment import Experiment
+from bandit_core.files.disk import check_writable
 from bandit_core.files.documents import Opened
 from bandit_core.files.experiments import save_experiment
-from bandit_core.files.exports import FIGURES, export, export_pulls
-from bandit_core.results import Results
+from bandit_core.files.exports import FIGURES, Reporter, check_export, check_replay, export, export_figure, export_pulls
 from bandit_core.sweeps import Study
 from bandit_core.text import printable
 from bandit_tui.cli.request import resolve
 from bandit_tui.dialogs.files import Export, ExportDialog, FilePicker
 from bandit_tui.dialogs.question import QuestionPicker
+from bandit_tui.dialogs.writing import Writing, WritingDialog
 from bandit_tui.jobs import failure_text
+from bandit_tui.screens.base import Subject
 
 if TYPE_CHECKING:
     from bandit_tui.app import BanditApp
+
+QUICK_SECONDS = 0.5  # an export that takes longer shows its progress
 
 
 class Filing:
     def __init__(self, app: "BanditApp") -> None:
         self._app = app
-        self.writing = 0  # files being written, which quitting waits for
+        self.writing: list[Writing] = []
 
     def pick_and_open(self) -> None:
         def picked(path: Path | None) -> None:
@@ -56,32 +61,84 @@ class Filing:
         self._app.push_screen(picker, lambda options: self.open(given | options) if options else None)
 
     def export(self, experiment_first: bool = False) -> None:
-        lab, (experiment, found, charts) = self._app.lab, self._app.front.subject()
-        stem = lab.preset or re.sub(r"\W+", "-", experiment.title.lower())[:40].strip("-") or "experiment"
-        main, results = lab.experiment, _result_exports(found, charts, stem) if found and found.complete else []
-
-        def save(path: Path) -> None:
-            save_experiment(experiment, path)
-            lab.saved = main.table()
-
-        if not results and not experiment_first:
+        lab, subject = self._app.lab, self._app.front.subject()
+        stem = lab.preset or re.sub(r"\W+", "-", subject.experiment.title.lower())[:40].strip("-") or "experiment"
+        is_ready = subject.found is not None and subject.found.complete
+        if not is_ready and not experiment_first:
             self._app.notify("Results can be exported once all runs are in.", severity="warning")
-        saving = Export("The experiment, to open or run again (TOML)", f"{stem}.toml", save)
-        pulls = partial(export_pulls, main, policy=lab.policy, run=lab.run)
+        results = self._result_exports(subject, stem) if is_ready else []
+        saving = self._experiment_export(subject.experiment, stem)
         exports = [saving, *results] if experiment_first else [*results, saving]
-        exports.append(Export("Every pull of the watched run (CSV)", f"{stem}-pulls.csv", pulls))
+        exports.append(self._pulls_export(stem))
         self._app.push_screen(ExportDialog(exports), lambda answer: self._write(*answer) if answer else None)
 
+    def _experiment_export(self, experiment: Experiment, stem: str) -> Export:
+        def save(path: Path, progress: Reporter) -> None:
+            save_experiment(experiment, path)
+            self._app.call_later(self._app.lab.note_saved, experiment)
+
+        check = partial(check_writable, suffixes=[".toml"], inputs=self._app.lab.tables)
+        return Export("The experiment, to open or run again (TOML)", f"{stem}.toml", save, check)
+
+    def _pulls_export(self, stem: str) -> Export:
+        lab = self._app.lab
+        results, policy = lab.results, lab.policy
+
+        def check(path: Path) -> None:
+            check_writable(path, [".csv"], lab.tables)
+            if results:
+                check_replay(results, policy)
+
+        write = partial(export_pulls, lab.experiment, policy=policy, run=lab.run)
+        return Export("Every pull of the watched run (CSV)", f"{stem}-pulls.csv", write, check)
+
+    def _result_exports(self, subject: Subject, stem: str) -> list[Export]:
+        found, is_study = subject.found, isinstance(subject.found, Study)
+        assert found
+
+        def check(path: Path) -> None:
+            check_export(path, found.experiment, is_study, self._app.lab.tables)
+
+        write = draw = partial(export, found, charts=subject.charts)
+        if subject.caption:
+            draw = partial(export_figure, subject.charts, subject.caption)
+        table = "sweep" if is_study else "curves"
+        stem += "-sweep" if is_study else ""
+        exports = [
+            Export(f"The {table} as a tidy table (CSV)", f"{stem}.csv", write, check),
+            Export("All results, to open again (JSON)", f"{stem}.json", write, check),
+        ]
+        if subject.charts:
+            title = "A figure of this screen's charts (PDF, PNG or SVG)"
+            exports.insert(0, Export(title, f"{stem}.pdf", draw, check, FIGURES))
+        if not is_study:
+            exports.append(Export("A report with the verdict, for a colleague (Markdown)", f"{stem}.md", write, check))
+        return exports
+
     def _write(self, chosen: Export, path: Path) -> None:
+        writing = Writing(path)
+
         def finish(outcome: object) -> None:
-            self.writing -= 1
-            if isinstance(outcome, Exception):
+            writing.finished = True
+            self.writing.remove(writing)
+            if isinstance(outcome, Cancelled):
+                self._app.notify(f"Did not write {printable(str(path))}", markup=False)
+            elif isinstance(outcome, Exception):
                 self._app.complain(failure_text(outcome))
             else:
                 self._app.notify(f"Wrote {printable(str(path))}", markup=False)
 
-        self.writing += 1
-        self._in_worker(lambda: chosen.write(path), finish)
+        def show_progress() -> None:
+            if not writing.finished and self._app.screen is self._app.front:
+                self._app.push_screen(WritingDialog(writing))
+
+        self.writing.append(writing)
+        self._in_worker(lambda: chosen.write(path, progress=writing.report), finish)
+        self._app.set_timer(QUICK_SECONDS, show_progress)
+
+    def cancel(self) -> None:
+        for writing in self.writing:
+            writing.cancel.set()
 
     def _in_worker(self, task: Callable[[], Any], then: Callable[[Any], None]) -> None:
         def work() -> None:
@@ -97,16 +154,3 @@ class Filing:
 def _prepared(opened: Opened) -> Opened:
     _ = opened.experiment.scenario.evidence  # worked out here, and not while a screen is drawn
     return opened
-
-
-def _result_exports(found: Results | Study, charts: list[Chart], stem: str) -> list[Export]:
-    table, stem = ("sweep", f"{stem}-sweep") if isinstance(found, Study) else ("curves", stem)
-    write = partial(export, found, charts=charts) if charts else partial(export, found)
-    exports = [
-        Export("A figure of this screen's charts (PDF, PNG or SVG)", f"{stem}.pdf", write, FIGURES),
-        Export(f"The {table} as a tidy table (CSV)", f"{stem}.csv", write),
-        Export("All results, to open again (JSON)", f"{stem}.json", write),
-    ]
-    if isinstance(found, Results):
-        exports.append(Export("A report with the verdict, for a colleague (Markdown)", f"{stem}.md", write))
-    return exports

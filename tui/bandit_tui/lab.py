@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from textual.app import App
 
@@ -10,11 +11,13 @@ from bandit_core.charts import runs_average
 from bandit_core.errors import BanditError
 from bandit_core.experiment import Experiment
 from bandit_core.files.documents import Opened
+from bandit_core.files.experiments import inputs_of
 from bandit_core.results import Curves, Results
 from bandit_core.simulation import run
 from bandit_core.sweeps import Study
 from bandit_tui.cli.request import Setup
 from bandit_tui.jobs import Job
+from bandit_tui.keeping import Keeper
 from bandit_tui.playhead import Playhead
 from bandit_tui.watcher import Spot, Watcher
 
@@ -27,12 +30,15 @@ class Lab:
         self.job: Job[Results] = Job()
         self.sweep_job: Job[Study] = Job()
         self.watcher = Watcher(app, on_change)
+        self.keeper = Keeper(setup)
+        self.tables: set[Path] = set()  # every one that has been open, which no export may replace
 
     def open(self, opened: Opened, preset: str | None, paused: bool) -> None:
         """Start afresh on another experiment. Its simulation waits for `simulate`."""
         self.cancel()
         self.opened, self.preset, self.experiment = opened, preset, opened.experiment
-        self.saved = opened.experiment.table()
+        self._saved = opened.experiment.table()
+        self.tables.update(opened.tables, inputs_of(opened.experiment))
         self.playhead, view = Playhead(self.experiment, paused), self.experiment.view
         self.policy, self.run, self.hidden = min(view.watch, len(self.experiment.lineup)) - 1, 0, frozenset[int]()
         self.running_average, self.log_steps = runs_average(self.experiment), view.log_steps
@@ -44,9 +50,16 @@ class Lab:
             opened.results.curves if opened.results else None,
         )
 
+    def note_saved(self, experiment: Experiment) -> None:
+        """Sweep saves a study of the experiment, and a slow save may be overtaken by an edit."""
+        if experiment.table() == self.experiment.table():
+            self._saved = experiment.table()
+            self.keeper.forget()
+
     @property
-    def edited(self) -> bool:
-        return self.experiment.table() != self.saved
+    def outdated(self) -> str:
+        """Why a replay of the watched policy is not one of the saved runs on show, if it is not."""
+        return self.results.outdated.get(self.policy, "") if self.results else ""
 
     def change(self, experiment: Experiment) -> None:
         """Rerun after an edit, keeping the playhead."""
@@ -64,6 +77,10 @@ class Lab:
         self.cancel()
         self.experiment, self.playhead.steps = experiment, experiment.steps
         self.policy, self.run = min(self.policy, len(experiment.lineup) - 1), min(self.run, experiment.runs - 1)
+        if experiment.table() == self._saved:
+            self.keeper.forget()
+        else:
+            self.keeper.keep(experiment, self.preset)
         self.simulate()
 
     def cancel(self) -> None:

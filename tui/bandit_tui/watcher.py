@@ -11,6 +11,7 @@ from bandit_core.replay import Moment, Replay
 from bandit_tui.jobs import failure_text
 
 JUMP_SECONDS = 0.15  # a longer jump shows where it has got to, and carries on
+STUCK_SECONDS = 1
 
 
 class Spot(NamedTuple):
@@ -29,7 +30,9 @@ class Watcher:
         self._replay: Replay | None = None
         self.spot: Spot | None = None  # where `moment` is
         self.moment: Moment | None = None
-        self.busy, self.error = False, ""
+        self.error = ""
+        self._errand: Spot | None = None  # where a worker is heading
+        self._left_at = 0.0
 
     def is_at(self, wanted: Spot) -> bool:
         return (
@@ -38,21 +41,31 @@ class Watcher:
 
     def go_to(self, wanted: Spot) -> None:
         """While busy this does nothing. The caller asks again on arrival, so steps in between are dropped."""
-        if not self.busy and not self.is_at(wanted):
-            self.busy = True
-            self._app.run_worker(lambda: self._replay_to(wanted), thread=True, group="replay")
+        if self.is_at(wanted):
+            return
+        if self._errand:
+            is_stuck = time.monotonic() - self._left_at > STUCK_SECONDS
+            if wanted.same_run(self._errand) or not is_stuck:
+                return
+            self._replay = None  # a plug-in holds up its thread, and may for ever
+        self._errand, self._left_at = wanted, time.monotonic()
+        replay = self._replay if wanted.same_run(self.spot) else None
+        self._app.run_worker(lambda: self._replay_to(wanted, replay), thread=True, group="replay")
 
-    def _replay_to(self, wanted: Spot) -> None:
+    def _replay_to(self, wanted: Spot, replay: Replay | None) -> None:
         moment, problem = None, ""
         try:
-            if not self._replay or not wanted.same_run(self.spot):
-                self._replay = Replay(*wanted[:3])
+            replay = replay or Replay(wanted.experiment, wanted.policy, wanted.run)
             deadline = time.monotonic() + JUMP_SECONDS
-            moment = self._replay.at(wanted.step, stopped=lambda: time.monotonic() > deadline)
+            moment = replay.at(wanted.step, stopped=lambda: time.monotonic() > deadline)
         except Exception as error:
             problem = failure_text(error)
-        self._app.call_later(self._arrive, wanted._replace(step=moment.step) if moment else wanted, moment, problem)
+        self._app.call_later(self._arrive, wanted, replay, moment, problem)
 
-    def _arrive(self, spot: Spot, moment: Moment | None, error: str) -> None:
-        self.spot, self.moment, self.error, self.busy = spot, moment, error, False
+    def _arrive(self, wanted: Spot, replay: Replay | None, moment: Moment | None, error: str) -> None:
+        if wanted is not self._errand:
+            return
+        self._errand, self._replay = None, replay
+        self.spot = wanted._replace(step=moment.step) if moment else wanted
+        self.moment, self.error = moment, error
         self._on_arrival()

@@ -1,5 +1,6 @@
 """The `[scenario.data]` table of an experiment."""
 
+import os
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -56,6 +57,10 @@ class DataSource(ReadingOptions):
     def observations(self) -> Observations:
         assert self.observed
         return self.observed
+
+    @property
+    def is_on_disk(self) -> bool:
+        return self.file != STANDARD_INPUT and os.path.isfile(self.file)
 
     @property
     def name(self) -> str:

@@ -83,10 +83,10 @@ class Block:
         return np.array([player.moments for player in self.players])
 
     def _judge(self, player: Player) -> tuple[Floats, Floats]:
-        """Whether each run's best observed mean is on a best arm, and the pulls of each arm over all runs."""
-        frame, best = player.frame(), self.luck.best_arms()[:, : self.runs]
-        observed = np.where(frame.arm_field("n") > 0, frame.arm_field("mean"), -np.inf)[:, : self.runs]
-        leading = observed == observed.max(axis=0)
+        """Whether each run's answer is a best arm, and the pulls of each arm over all runs."""
+        best = self.luck.best_arms()[:, : self.runs]
+        scores = player.answer_scores()[:, : self.runs]
+        leading = scores == scores.max(axis=0)
         pulls = player.pulls[:, : self.runs]
         if self.experiment.scenario.arms:  # drawn arms have no identity across runs, so they are ranked, best first
             merits = self.luck.arms.sign * self.luck.mean_rewards()[:, : self.runs]

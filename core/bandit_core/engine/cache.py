@@ -11,8 +11,8 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -23,12 +23,14 @@ from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
 
 KEEP_SECONDS = 30 * 24 * 3600
+# Numba's settings that have no bearing on machine code. Any other, such as NUMBA_OPT, gets builds of its own.
+HARMLESS = ("CACHE_DIR", "COLOR_SCHEME", "DEBUG_CACHE", "NUMBA_DEFAULT_NUM_THREADS", "NUMBA_NUM_THREADS")
 compiling = threading.Event()  # set during real compiling, as opposed to loading
 
 
 def compile_cached(function: Callable[..., Any], signature: Any, digest: str | None, **options: Any) -> Any:
     """The compiled function. Without a digest, or a folder that can be written, it is compiled afresh."""
-    with global_compiler_lock, warnings.catch_warnings():
+    with _jit_enabled(), warnings.catch_warnings():
         warnings.simplefilter("ignore", numba.NumbaWarning)
         try:
             if digest:
@@ -40,6 +42,24 @@ def compile_cached(function: Callable[..., Any], signature: Any, digest: str | N
             compiling.clear()
 
 
+@contextmanager
+def _jit_enabled() -> Iterator[None]:
+    """NUMBA_DISABLE_JIT is meant for the user's own code. The engine cannot run without compiling."""
+    with global_compiler_lock:
+        numba.config.reload_config()  # or the compiler would, and undo this
+        previous, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, 0
+        try:
+            yield
+        finally:
+            numba.config.DISABLE_JIT = previous
+
+
+def jit(function: Callable[..., Any], **options: Any) -> Any:
+    """For a function that compiled code calls. It is compiled along with its caller."""
+    with _jit_enabled():
+        return numba.njit(**options)(function)
+
+
 def _root() -> Path:
     return Path(os.environ.get("BANDIT_TUI_CACHE") or user_cache_path("bandit-tui")) / "compiled"
 
@@ -48,8 +68,10 @@ def _root() -> Path:
 def _toolchain() -> str:
     """What shapes machine code besides the function's own source."""
     here = Path(__file__).parent
-    names = ("views.py", "sources.py", "compiler.py", "native.py", "../policies/state.py")
-    facts = ([(here / name).read_bytes() for name in names], str(here), sys.version, numba.__version__, np.__version__)
+    names = ("views.py", "sources.py", "compiler.py", "native.py", "loop_guard.py", "../policies/state.py")
+    sources = [(here / name).read_bytes() for name in names]
+    settings = {name: value for name, value in vars(numba.config).items() if name.isupper() and name not in HARMLESS}
+    facts = (sources, str(here), sys.version, numba.__version__, np.__version__, sorted(settings.items()))
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:12]
 
 

@@ -2,11 +2,11 @@
 
 import ctypes
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from types import FunctionType
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numba import types
@@ -14,15 +14,17 @@ from numba import types
 from bandit_core.engine import kernels
 from bandit_core.engine.cache import compile_cached
 from bandit_core.engine.mistakes import HOOKS, check_class, compile_message, scalar_kind
-from bandit_core.engine.sources import Copier, Reach
+from bandit_core.engine.reach import Reach, instructions, is_ours
+from bandit_core.engine.sources import Copier
 from bandit_core.engine.views import METHODS, Shape, View
 from bandit_core.errors import PolicyError
 from bandit_core.policies.catalogue import is_built_in
 from bandit_core.policies.contract import ChancePolicy, IndexPolicy, Policy
-from bandit_core.policies.state import ARM_FIELDS, RUN_FIELDS, Frame, Layout, Run
+from bandit_core.policies.state import ARM_FIELDS, RUN_FIELDS, Floats, Frame, Layout, Run
 from bandit_core.rewards import RewardModel
 
 Kernel = Callable[[Frame], bool]
+Function = TypeVar("Function", bound=Callable[..., Any])
 _building = threading.Lock()
 
 
@@ -31,8 +33,8 @@ class Program:
     """A policy's class, ready for the loop."""
 
     layout: Layout
-    kernels: tuple[Kernel, Kernel]  # to choose and to learn, as plain Python
-    addresses: tuple[int, ...]  # of the same two in machine code. Empty when debugging.
+    kernels: tuple[Kernel, ...]  # to choose, to learn and to answer, as plain Python
+    addresses: tuple[int, ...]  # of the same in machine code. Empty when debugging.
 
 
 def compile_function(function: Callable[..., Any], signature: Any) -> Any:
@@ -43,6 +45,16 @@ def compile_function(function: Callable[..., Any], signature: Any) -> Any:
     compiled = compile_cached(copy, signature, digest, nogil=True, no_cfunc_wrapper=True, **options)
     _COMPILED[digest] = (compiled,)  # the entry point alone would not keep the machine code alive
     return compiled.get_overload(signature)  # past the dispatcher, which takes longer than a short slice
+
+
+def compiled_with(**options: Any) -> Callable[[Function], Function]:
+    """Give a helper of compiled code some options of Numba's."""
+
+    def mark(function: Function) -> Function:
+        function.numba_options = options  # type: ignore[attr-defined]
+        return function
+
+    return mark
 
 
 def program_for(policy: Policy, model: RewardModel, debug: bool = False) -> Program:
@@ -63,9 +75,18 @@ def _methods(kind: type) -> dict[str, FunctionType]:
     return {name: value for base in ours for name, value in vars(base).items() if isinstance(value, FunctionType)}
 
 
-def _reach(kind: type[Policy]) -> Reach:
+def _reach(kind: type[Policy], hooks: Iterable[str] = HOOKS) -> Reach:
     methods = _methods(kind)
-    return Reach([methods[hook] for hook in HOOKS if hook in methods], _methods(Run) | methods)
+    return Reach([methods[hook] for hook in hooks if hook in methods], _methods(Run) | methods)
+
+
+def _may_repeat_index(kind: type[Policy]) -> bool:
+    """Whether only `index` draws from a posterior, a fixed number of times, and changes nothing."""
+    if "rejected" in _reach(kind, [hook for hook in HOOKS if hook != "index"]).names:
+        return False
+    own = [function for function in _reach(kind, ["index"]).functions if not is_ours(function)]
+    steps = [step.opname for function in own for step in instructions(function.__code__)]
+    return not any("JUMP" in step or step in ("FOR_ITER", "STORE_ATTR", "STORE_SUBSCR") for step in steps)
 
 
 @lru_cache(maxsize=256)
@@ -74,7 +95,7 @@ def _build(kind: type[Policy], family: int, forced_round: bool, debug: bool, ver
     check_class(kind, reach.functions)
     switches = {
         "forced_round": forced_round,
-        "rejects": "rejected" in reach.names,
+        "defers_rejections": "rejected" in reach.names and _may_repeat_index(kind),
         "keeps_variance": "variance" in reach.names,
         "has_preferences": getattr(kind, "preference", ChancePolicy.preference) is not ChancePolicy.preference,
     }
@@ -85,7 +106,8 @@ def _build(kind: type[Policy], family: int, forced_round: bool, debug: bool, ver
         (*ARM_FIELDS, *kind.arm_state),
         tuple(switches.items()),
     )
-    plain = (kernels.choose_by_index if issubclass(kind, IndexPolicy) else kernels.choose_by_chance, kernels.learn)
+    choose = kernels.choose_by_index if issubclass(kind, IndexPolicy) else kernels.choose_by_chance
+    plain = (choose, kernels.learn, kernels.answer)
     if debug:
         return Program(layout, plain, ())
     try:
@@ -101,7 +123,7 @@ def _address(compiled: Any) -> int:
     return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
 
 
-def _compile(kind: type[Policy], layout: Layout, plain: tuple[Kernel, Kernel], reach: Reach) -> tuple[Any, ...]:
+def _compile(kind: type[Policy], layout: Layout, plain: tuple[Kernel, ...], reach: Reach) -> tuple[Any, ...]:
     constants: dict[str, Any] = {
         name: getattr(kind, name, None) for name in sorted(reach.names) if name not in kind.model_fields
     }
@@ -130,13 +152,24 @@ _COMPILED: dict[str, tuple[Any, ...]] = {}
 _UNCACHED: list[Reach] = []
 
 
-def python_callback(kernel: Callable[[], bool]) -> Any:
-    """Lets the compiled loop call plain Python, by the convention that `native.call_kernel` expects."""
+# Numba's own convention: a status, from the places for the result and an exception, and the argument.
+_KERNEL_TYPE = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.POINTER(ctypes.c_bool), ctypes.c_void_p, ctypes.c_void_p)
 
-    @ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.POINTER(ctypes.c_bool), ctypes.c_void_p, ctypes.c_void_p)
+
+def python_callback(kernel: Callable[[], bool]) -> Any:
+    """Lets the compiled loop call plain Python."""
+
+    @_KERNEL_TYPE
     def callback(result: Any, exception: int, array: int) -> int:
         with np.errstate(all="ignore"):
             result[0] = bool(kernel())
         return 0
 
     return callback
+
+
+def call_from_python(address: int, state: Floats) -> bool:
+    """Whether the kernel at this address went well."""
+    sound, exception = ctypes.c_bool(), ctypes.c_void_p()
+    status = _KERNEL_TYPE(address)(ctypes.byref(sound), ctypes.addressof(exception), state.ctypes.data)
+    return status == 0 and sound.value

@@ -13,18 +13,25 @@ from bandit_core.maths.elementary import quick_exp
 from bandit_core.policies.contract import IndexPolicy
 from bandit_core.policies.state import Arm, Frame, Run
 
+STEP_BITS = 40  # enough to count the most steps that a run can have
+
+
+def open_stream(run: Run, number: int) -> None:
+    run.stream = Bits(random_bits(np.float64(run.key).view(Bits), np.int64(number))).view(np.float64)  # type: ignore[arg-type]
+
 
 def begin_step(frame: Frame) -> None:
     policy, runs = frame.policy, frame.runs
     for lane in range(frame.lanes):
         run = runs[lane]
         if run.t == 0:
+            open_stream(run, -1)
             for number in range(run.k):
                 policy.start(run.arms[number], run)
     for lane in range(frame.lanes):
         run = runs[lane]
         # Each step has its own stream, so policies stay paired however many numbers they have drawn.
-        run.stream = Bits(random_bits(np.float64(run.key).view(Bits), run.t)).view(np.float64)
+        open_stream(run, run.t + (run.rescoring << STEP_BITS))
         run.top, run.tally, run.choice = -inf, 0, 0
     for lane in range(frame.lanes):
         policy.prepare(runs[lane])
@@ -45,8 +52,8 @@ def choose_by_index(frame: Frame) -> bool:
     for number in range(runs[0].k):
         for lane in range(frame.lanes):
             run = runs[lane]
-            score_arm(policy, run.arms[number], run, frame.forced_round, frame.rejects)
-        if frame.rejects:
+            score_arm(policy, run.arms[number], run, frame.forced_round, frame.defers_rejections)
+        if frame.defers_rejections:
             for lane in range(frame.lanes):
                 run = runs[lane]
                 while run.rejected:
@@ -151,3 +158,15 @@ def learn(frame: Frame) -> bool:
             run = runs[lane]
             policy.learn_all(run.arms[number], run, run.reward, run.pulled == number)
     return True
+
+
+def answer(frame: Frame) -> bool:
+    """Leave in each arm's score how good an answer it is."""
+    runs, sound = frame.runs, True
+    for number in range(runs[0].k):
+        for lane in range(frame.lanes):
+            run = runs[lane]
+            score = frame.policy.answer_score(run.arms[number], run)
+            run.arms[number].score = score
+            sound &= score == score
+    return sound

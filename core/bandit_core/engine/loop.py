@@ -4,9 +4,9 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from numba import njit, types
+from numba import types
 
-from bandit_core.engine.compiler import compile_function
+from bandit_core.engine.compiler import compile_function, compiled_with
 from bandit_core.engine.luck import (
     ARMS_TYPE,
     BERNOULLI,
@@ -23,7 +23,7 @@ from bandit_core.engine.native import call_kernel
 from bandit_core.maths.chance import binomial, poisson
 from bandit_core.policies.state import HEADER, RUN_FIELDS, Floats
 
-T, S, LEARNT = (HEADER.index(name) for name in ("t", "s", "learnt"))
+T, S, LEARNT, RESCORING = (HEADER.index(name) for name in ("t", "s", "learnt", "rescoring"))
 CHOICE, PULLED, CHANCE = (RUN_FIELDS.index(name) for name in ("choice", "pulled", "chance"))
 # Rows of the tally. The first three are sums over the open bin, and the next three over the whole run, in the order
 # of `curves.SERIES`. The last two describe the step at hand.
@@ -31,7 +31,7 @@ REWARD, OPTIMAL, BEST, TOTAL_REWARD, TOTAL_OPTIMAL, REGRET, MEAN, PAID = range(8
 TALLY_ROWS = 8
 # Entries of the wiring.
 CHOOSE, LEARN, RESCORE, RUNS, COUNT_ROW, ESTIMATE_ROW, ALWAYS_ESTIMATED = range(7)
-FINE, CHOOSE_FAILED, LEARN_FAILED = range(3)
+FINE, CHOOSE_FAILED, LEARN_FAILED, ANSWER_FAILED = range(4)
 
 
 def advance(
@@ -64,8 +64,11 @@ def advance(
         if arms.batch == 1 or (t + 1) % arms.batch == 0:
             first = int(state[LEARNT])
             for pull in range(first, t + 1 - arms.delay):
-                if wiring[RESCORE] and pull > first and not call_kernel(wiring[CHOOSE], state):
-                    return CHOOSE_FAILED
+                if wiring[RESCORE] and pull > first:
+                    state[RESCORING] = pull - first
+                    if not call_kernel(wiring[CHOOSE], state):
+                        return CHOOSE_FAILED
+                    state[RESCORING] = 0
                 if late:
                     _receive(pending[pull % len(pending)], cells[PULLED:])
                     _count(cells[PULLED], -1, unseen)
@@ -176,7 +179,7 @@ def _close_bin(tally: Floats, runs: int, width: int, step: int, moments: Floats)
             tally[series, lane] = 0
 
 
-@njit(fastmath={"reassoc"}, error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+@compiled_with(fastmath={"reassoc"}, forceinline=False)
 def _moments(values: Floats, runs: int) -> tuple[float, float]:
     """The mean and the sum of squared deviations. Measuring from the first value keeps digits when means are huge."""
     origin, total, squares = values[0], 0.0, 0.0

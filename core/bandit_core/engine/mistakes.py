@@ -15,7 +15,7 @@ from bandit_core.policies.contract import ChancePolicy, IndexPolicy, Policy
 from bandit_core.policies.plugins import source_file
 from bandit_core.policies.state import ARM_FIELDS, HEADER, RUN_FIELDS, Run
 
-HOOKS = ("start", "prepare", "index", "preference", "chance", "choose", "learn", "learn_all")
+HOOKS = ("start", "prepare", "index", "preference", "chance", "choose", "learn", "learn_all", "answer_score")
 CAUSES = re.compile(
     r"(?:Untyped global name|Unknown attribute|NameError:|No implementation of function|Cannot unify|"
     r"'\w+' cannot be changed|Use of unsupported|Invalid use of|too many positional|missing a required).*"

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from bandit_core.engine import loop
-from bandit_core.engine.compiler import Program, python_callback
+from bandit_core.engine.compiler import Program, call_from_python, python_callback
+from bandit_core.engine.loop_guard import guarded_in_python
 from bandit_core.engine.luck import POLICY, Luck
 from bandit_core.engine.mistakes import where
 from bandit_core.errors import PolicyError
@@ -31,7 +32,7 @@ class Player:
         rows = len(layout.run_fields) + scenario.size * len(layout.arm_fields) + slots
         self.state = _aligned(layout.header_size + rows * lanes)
         header = {"k": scenario.size, "horizon": experiment.steps, "lanes": lanes, "slots": slots}
-        header |= {"s": 1, "width": policy.reward_width(model), "trials": model.trials}
+        header |= {"s": 1, "width": policy.reward_width(model), "trials": model.trials, "reward_origin": model.origin}
         values = [*(header.get(name, 0) for name in HEADER), *policy.fields().values()]
         self.state[: len(values)] = [np.nan if value is None else value for value in values]
         self.cells = self.state[layout.header_size :].reshape(rows, lanes)
@@ -41,11 +42,12 @@ class Player:
         self.unseen = np.zeros((scenario.size, lanes))  # pulls whose rewards are still on their way
         self.moments = np.zeros((len(ends), loop.MEAN, 2))
         self._error: Exception | None = None
-        self._callbacks = [python_callback(lambda n=n: self._in_python(n)) for n in range(2)] if debug else []  # type: ignore[misc]
+        self._callbacks = [python_callback(lambda n=n: self._in_python(n)) for n in range(3)] if debug else []  # type: ignore[misc]
         addresses = [ctypes.cast(each, ctypes.c_void_p).value for each in self._callbacks] or self.program.addresses
+        self._answer_address = int(addresses[2] or 0)
         arm_rows = [len(layout.run_fields) + layout.arm_row(name) * scenario.size for name in ("n", "estimate")]
         flags = [*arm_rows, policy.starts_with_estimates]
-        self._wiring = np.array([*addresses, policy.learns_from_scores, runs, *flags], np.int64)
+        self._wiring = np.array([*addresses[:2], policy.learns_from_scores, runs, *flags], np.int64)
 
     def frame(self) -> Frame:
         return Frame(self.policy, self.program.layout, self.state)
@@ -66,6 +68,12 @@ class Player:
         self._advance(self._without(loop.LEARN), step, step + 1, NO_TRACE)
         chosen, self.state[:] = self.state.copy(), before
         return Frame(self.policy, self.program.layout, chosen)
+
+    def answer_scores(self) -> Floats:
+        """By arm and run. The highest marks the arm that the policy would ship now."""
+        if not call_from_python(self._answer_address, self.state):
+            raise PolicyError(self._diagnose(loop.ANSWER_FAILED))
+        return self.frame().arm_field("score")
 
     def _without(self, kernel: int) -> Any:
         return np.where(np.arange(len(self._wiring)) == kernel, 0, self._wiring)
@@ -90,11 +98,13 @@ class Player:
         step, file = frame.header["s"], source_file(kind)
         scores, choices = frame.arm_field("score").copy(), self.cells[loop.CHOICE].copy()
         if self._error is None:
-            with np.errstate(all="ignore"):
+            with np.errstate(all="ignore"), guarded_in_python():
                 self._in_python(outcome - loop.CHOOSE_FAILED)
         if self._error:
             return f"{located(self._error, file)} (policy '{kind.name}', step {step:,})"
         scoring = next(hook for hook in ("chance", "preference", "index") if hook == "index" or hook in vars(kind))
+        if outcome == loop.ANSWER_FAILED:
+            scoring = "answer_score"
         hook, problem = "learn", "raised an exception"
         if np.isnan(scores).any():
             hook, problem = scoring, f"gave NaN for arm {np.argwhere(np.isnan(scores))[0, 0] + 1}. Look for 0/0 or ∞-∞"

@@ -1,23 +1,18 @@
-"""Where blocks run: on this machine's threads, or on a Dask cluster."""
+"""Where blocks run: what a scheduler is, and the one for this machine's threads."""
 
-import logging
 import os
-import pickle
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import lru_cache
 from itertools import count
 from typing import Any, Protocol
 
 from bandit_core.engine.block import Block, Plan
-from bandit_core.errors import BanditError, InputError
+from bandit_core.engine.cores import usable_cores
 from bandit_core.limits import MAX_MEMORY
 from bandit_core.results import Outcome
 from bandit_core.sizing import block_bytes
-
-CONNECT_SECONDS = 3
 
 
 class Scheduler(Protocol):
@@ -26,15 +21,17 @@ class Scheduler(Protocol):
 
     def submit(self, runs: range) -> Future[Any]: ...
 
+    def check(self) -> None:
+        """Raise if the blocks that were submitted can no longer finish."""
+
     def close(self) -> None: ...
 
 
 class Threads:
     def __init__(self, plan: Plan, workers: int | None) -> None:
         experiment = plan.experiment
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         room = MAX_MEMORY // block_bytes(experiment.scenario, plan.policies, experiment.runs, experiment.steps)
-        self.width = 1 if plan.debug else max(1, min(workers or cores, room))
+        self.width = 1 if plan.debug else max(1, min(workers or usable_cores(), room))
         self.live: dict[int, Block] = {}
         self._plan, self._closed = plan, threading.Event()
         self._pool = ThreadPoolExecutor(self.width, "bandit-block", _spread_out, (count(),))
@@ -49,6 +46,9 @@ class Threads:
         finally:
             del self.live[runs.start]
 
+    def check(self) -> None:
+        pass
+
     def close(self) -> None:
         self._closed.set()
         self._pool.shutdown(wait=False, cancel_futures=True)
@@ -60,48 +60,3 @@ def _spread_out(turns: Iterator[int]) -> None:
         cores = sorted(os.sched_getaffinity(0))
         os.sched_setaffinity(0, [cores[(os.getpid() + next(turns)) % len(cores)]])
         os.sched_setaffinity(0, cores)
-
-
-class Cluster:
-    """Blocks are pure functions of the plan, so Dask simply repeats those of a worker that dies."""
-
-    def __init__(self, plan: Plan, address: str) -> None:
-        try:
-            import cloudpickle
-            from distributed import Client
-        except ImportError:
-            raise InputError('A cluster needs Dask. In the project\'s folder, run: pip install ".[cluster]"') from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its reports would run over the screen
-        try:
-            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except Exception:
-            remedy = "Check the address, such as tcp://host:8786, and that `dask scheduler` is running there."
-            raise InputError(f"No Dask scheduler answers at {address}. {remedy}", "cluster") from None
-        try:
-            self._client.wait_for_workers(1, timeout=3 * CONNECT_SECONDS)
-        except TimeoutError:
-            self.close()
-            raise InputError(f"The scheduler has no workers. Start one with `dask worker {address}`.") from None
-        self.width = 2 * sum(self._client.nthreads().values())  # twice, to cover the round trips
-        self.live: dict[int, Block] = {}
-        # A task rather than scattered data, so that it outlives any worker.
-        self._plan = self._client.submit(bytes, cloudpickle.dumps(plan), pure=False)
-        self._executor = self._client.get_executor(pure=False)
-
-    def submit(self, runs: range) -> Future[Any]:
-        return self._executor.submit(_play_remotely, self._plan, runs)  # type: ignore[no-any-return]
-
-    def close(self) -> None:
-        self._client.close()
-
-
-def _play_remotely(plan: bytes, runs: range) -> Outcome | None:
-    try:
-        return Block(_unpacked(plan), runs).finish()
-    except ImportError as error:
-        raise BanditError(f"A worker cannot import {error.name}. Install it on every worker.") from None
-
-
-@lru_cache(maxsize=4)
-def _unpacked(plan: bytes) -> Any:
-    return pickle.loads(plan)

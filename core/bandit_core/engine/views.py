@@ -59,7 +59,8 @@ class View(types.Type):  # type: ignore[misc]
 
     def constants(self) -> dict[str, Any]:
         layout = self.shape.layout
-        by_role = {"policy": self.shape.flags, "frame": layout.switches, "run": (("family", layout.family),)}
+        of_run = (("family", layout.family), ("defers_rejections", dict(layout.switches)["defers_rejections"]))
+        by_role = {"policy": self.shape.flags, "frame": layout.switches, "run": of_run}
         return dict(by_role.get(self.role, ()))
 
 

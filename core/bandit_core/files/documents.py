@@ -1,6 +1,7 @@
 """Results as JSON, and the way back. docs/exports.md describes the format."""
 
 import json
+from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,16 +16,24 @@ from bandit_core.files.disk import read_text
 from bandit_core.files.experiments import build_experiment, locate, read_experiment
 from bandit_core.gains import gains
 from bandit_core.limits import MAX_RESULTS_BYTES
+from bandit_core.provenance import fingerprints_of_format_1
 from bandit_core.results import MEASURES, SERIES, Curves, Results
 from bandit_core.scenario import Scenario
+from bandit_core.sizing import bin_ends
 from bandit_core.sweeps import Study, variants
 from bandit_core.verdicts import verdict
+
+MISMATCH = "its results do not match its experiment. Export it again."
+PIECE = 10_000
+RUN_BYTES, POINT_BYTES = 55, 200  # of text for each policy, as measured on the testbed
+OLD_FOUND_BEST = "Found best was saved by an earlier version, which scored the best observed mean and not the answer."
 
 
 class Opened(NamedTuple):
     experiment: Experiment
     results: Results | None = None
     study: Study | None = None  # of a scenario key. A study of the line-up's lists is in `results`.
+    tables: tuple[Path, ...] = ()  # that its file named, though options may have replaced them
 
 
 def report(found: Results | Study) -> dict[str, Any]:
@@ -92,19 +101,59 @@ def full_report(found: Results | Study, keep_amounts: bool = False) -> dict[str,
 def _details(results: Results) -> dict[str, Any]:
     curves, places = results.curves, range(len(results.labels))
     return {
-        "steps": results.steps.tolist(),
+        "code": results.code,
+        "notes": results.notes,
+        "steps": results.steps,
         "curves": [
-            {series: curves.mean(series, place).tolist() for series in SERIES}
-            | {f"{series}_se": curves.error(series, place).tolist() for series in SERIES}
+            {series: curves.mean(series, place) for series in SERIES}
+            | {f"{series}_se": curves.error(series, place) for series in SERIES}
             for place in places
         ],
-        "totals": [{measure: results.per_run(measure, place).tolist() for measure in MEASURES} for place in places],
-        "pulls": results.pulls.tolist(),
+        "totals": [{measure: results.per_run(measure, place) for measure in MEASURES} for place in places],
+        "pulls": list(results.pulls),
     }
 
 
-def to_json(document: dict[str, Any], indent: int | None = None) -> str:
+def to_json(document: Any, indent: int | None = None) -> str:
     return json.dumps(document, allow_nan=False, indent=indent)
+
+
+def json_pieces(value: Any) -> Iterator[str]:
+    """JSON a little at a time. The text of millions of runs would take several times their memory."""
+    if isinstance(value, np.ndarray):
+        yield "["
+        for start in range(0, len(value), PIECE):
+            numbers = to_json(value[start : start + PIECE].tolist())[1:-1].replace(" ", "")
+            yield f",{numbers}" if start else numbers
+        yield "]"
+    elif isinstance(value, dict) and not _holds_arrays(value):
+        yield to_json(value)
+    elif isinstance(value, dict):
+        for place, (key, item) in enumerate(value.items()):
+            yield f"{', ' if place else '{'}{to_json(key)}: "
+            yield from json_pieces(item)
+        yield "}"
+    elif _holds_arrays(value):
+        for place, item in enumerate(value):
+            yield ", " if place else "["
+            yield from json_pieces(item)
+        yield "]"
+    else:
+        yield to_json(value)
+
+
+def _holds_arrays(value: Any) -> bool:
+    """The items of a list are all alike."""
+    if isinstance(value, dict):
+        return any(map(_holds_arrays, value.values()))
+    return isinstance(value, np.ndarray) or (isinstance(value, list) and bool(value) and _holds_arrays(value[0]))
+
+
+def likely_bytes(experiment: Experiment, is_study: bool) -> int:
+    """About how large the JSON of its results will be."""
+    points = len(bin_ends(experiment.steps))
+    each = experiment.runs * RUN_BYTES + points * POINT_BYTES + experiment.scenario.size * 8
+    return each * len(experiment.lineup) * (max(len(experiment.sweep.values), 1) if is_study else 1)
 
 
 def load(source: str | Path) -> Experiment:
@@ -146,6 +195,8 @@ def _restore(document: dict[str, Any], folder: Path) -> Opened:
             data["truth"] = "observed"
     experiment = build_experiment(table, folder)
     if "variants" in document:
+        if not experiment.sweep.key or not 1 <= len(document["variants"]) <= len(experiment.sweep.values):
+            raise InputError(MISMATCH)
         pairs = zip(variants(experiment), document["variants"], strict=False)
         return Opened(experiment, study=Study(experiment, tuple(_results(*pair) for pair in pairs)))
     return Opened(experiment, _results(experiment, document) if "curves" in document else None)
@@ -162,5 +213,12 @@ def _results(experiment: Experiment, document: dict[str, Any]) -> Results:
     expected = ((policies, len(steps)), (policies, runs), (policies, experiment.scenario.size), experiment.steps)
     sound = all((np.abs(array) < 1e100).all() for array in (moments, totals, pulls, document["seconds"]))
     if shapes != expected or not sound or not 1 <= runs <= experiment.runs:
-        raise InputError("its results do not match its experiment. Export it again.")
-    return Results(experiment, Curves(steps, runs, moments), totals, pulls, float(document["seconds"]))
+        raise InputError(MISMATCH)
+    if "code" in document:
+        code, notes = tuple(map(str, document["code"])), tuple(map(str, document["notes"]))
+    else:
+        code = fingerprints_of_format_1(experiment)
+        notes = (OLD_FOUND_BEST,) if any(each.policy.has_own_answer() for each in experiment.lineup) else ()
+    if len(code) != policies or (np.diff(steps, prepend=0) <= 0).any():
+        raise InputError(MISMATCH)
+    return Results(experiment, Curves(steps, runs, moments), totals, pulls, float(document["seconds"]), code, notes)

@@ -1,6 +1,7 @@
 """Experiments as TOML: users' files, and the presets that ship with the package."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -13,12 +14,14 @@ from bandit_core.data.saving import as_plain_data
 from bandit_core.data.source import DataSource
 from bandit_core.errors import InputError, suggestion
 from bandit_core.experiment import Experiment
-from bandit_core.files.disk import read_text, write_text
+from bandit_core.files.disk import check_writable, read_text, write_text
 from bandit_core.limits import MAX_EXPERIMENT_BYTES
 from bandit_core.policies.catalogue import canonical
 from bandit_core.text import brief
 
 PRESET_FOLDER = Path(__file__).parent.parent / "presets"
+NUMBER_LIST = re.compile(r"= \[\n([-+\de., \n]+)\]")
+MOST_KEPT_AMOUNTS = 100_000
 # In the order of a first tour.
 PRESETS = (
     "testbed",
@@ -117,14 +120,34 @@ def without_blanks(value: Any) -> Any:
     return [without_blanks(item) for item in value] if isinstance(value, list | tuple) else value
 
 
-def save_experiment(experiment: Experiment, file: str | Path) -> None:
-    """Write an experiment as TOML. If its table is not on disk, what was read from it goes into the file."""
+def save_experiment(experiment: Experiment, file: str | Path, *, with_arms: bool = False) -> None:
+    """Write an experiment as TOML. With `with_arms`, or if its table is gone, it holds what was read from that."""
     path, table = Path(file), experiment.table()
+    check_writable(path, [path.suffix.lower()], inputs_of(experiment))
     if source := experiment.scenario.data:
         data = table["scenario"]["data"]
-        if Path(source.file).is_file():
-            data["file"] = os.path.relpath(source.file, path.resolve().parent)
-        else:
-            data["file"] = source.name
-            data["observed"] = as_plain_data(source.observations, sketches=True)
-    write_text(path, tomli_w.dumps(without_blanks(table), multiline_strings=True))
+        on_disk = source.is_on_disk
+        data["file"] = _relative(source.file, path.resolve().parent) if on_disk else source.name
+        if with_arms or not on_disk:
+            exact = with_arms and source.truth == "observed" and source.observations.size <= MOST_KEPT_AMOUNTS
+            data["observed"] = as_plain_data(source.observations, sketches=True, amounts=exact)
+    text = tomli_w.dumps(without_blanks(table))
+    text = NUMBER_LIST.sub(_on_one_line, text)
+    write_text(path, [text], MAX_EXPERIMENT_BYTES, "Use fewer arms or changes.")
+
+
+def inputs_of(experiment: Experiment) -> list[Path]:
+    return [Path(experiment.scenario.data.file)] if experiment.scenario.data else []
+
+
+def _relative(file: str, folder: Path) -> str:
+    try:
+        return os.path.relpath(file, folder)
+    except ValueError:  # on another Windows drive
+        return file
+
+
+def _on_one_line(numbers: re.Match[str]) -> str:
+    """A line for each number would double the size of a file with many arms."""
+    items = [item.removesuffix(",").removesuffix(".0") for item in numbers[1].split()]
+    return "= [" + (", " if len(items) < 100 else ",").join(items) + "]"

@@ -1,27 +1,45 @@
 """Results to files, in the format that the file's name asks for."""
 
-from collections.abc import Sequence
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
+from typing import TypeVar
 
 from bandit_core.charts import Chart, ChartName, curve_chart, study_chart
 from bandit_core.errors import InputError
 from bandit_core.experiment import Experiment
-from bandit_core.files.disk import check_writable, inert, write_csv, write_text
-from bandit_core.files.documents import full_report, to_json
+from bandit_core.files.disk import check_writable, inert, too_large, write_csv, write_text
+from bandit_core.files.documents import full_report, json_pieces, likely_bytes
+from bandit_core.files.experiments import inputs_of
 from bandit_core.files.reports import markdown_report
+from bandit_core.limits import MAX_RESULTS_BYTES
 from bandit_core.replay import Replay
 from bandit_core.results import Results
 from bandit_core.sweeps import Study
 from bandit_core.verdicts import headline, table_verdict
 
 FIGURES = (".png", ".svg", ".pdf")
+SMALLER_JSON = "Use fewer runs or policies, or export a .csv or a figure."
+Item = TypeVar("Item")
+Reporter = Callable[[float], object] | None  # is given the share that is done, and may raise to stop the export
 
 
-def check_export(path: Path, is_study: bool = False) -> None:
-    check_writable(path, (".csv", ".json", *FIGURES) if is_study else (".csv", ".json", ".md", *FIGURES))
-    if path.suffix.lower() in FIGURES and not find_spec("matplotlib"):
+def check_export(path: Path, experiment: Experiment, is_study: bool = False, inputs: Iterable[Path] = ()) -> None:
+    """Refuse an export that cannot work, which is known before anything is simulated."""
+    suffixes = (".csv", ".json", *FIGURES) if is_study else (".csv", ".json", ".md", *FIGURES)
+    check_writable(path, suffixes, [*inputs, *inputs_of(experiment)])
+    if path.suffix.lower() == ".json" and likely_bytes(experiment, is_study) > MAX_RESULTS_BYTES:
+        raise too_large(path, MAX_RESULTS_BYTES, SMALLER_JSON)
+    if path.suffix.lower() in FIGURES:
+        _check_matplotlib()
+
+
+def _check_matplotlib() -> None:
+    if not find_spec("matplotlib"):
         raise InputError('Figures need matplotlib. In the project\'s folder, run: pip install ".[plot]"', "out")
 
 
@@ -31,47 +49,110 @@ def export(
     charts: Sequence[ChartName | Chart] = ("regret",),
     *,
     keep_amounts: bool = False,
+    progress: Reporter = None,
 ) -> None:
     """Write tidy CSV, JSON that opens again, a report in Markdown, or a figure with one panel for each of `charts`.
 
     With `keep_amounts`, JSON holds every amount that a table listed.
     """
-    path = Path(file)
-    check_export(path, isinstance(found, Study))
+    path, is_study = Path(file), isinstance(found, Study)
+    done = found.experiment if isinstance(found, Study) or found.complete else found.experiment.edit(runs=found.runs)
+    check_export(path, done, is_study)
     if path.suffix.lower() == ".json":
-        write_text(path, to_json(full_report(found, keep_amounts)))
+        pieces = json_pieces(full_report(found, keep_amounts))
+        pieces = _reported(pieces, likely_bytes(done, is_study), progress, size=len)
+        write_text(path, pieces, MAX_RESULTS_BYTES, SMALLER_JSON)
     elif path.suffix.lower() == ".md" and isinstance(found, Results):
-        write_text(path, markdown_report(found))
+        write_text(path, [markdown_report(found)])
     elif path.suffix.lower() == ".csv":
-        records = iter(found.records()) if isinstance(found, Study) else found.curve_records()
-        first = next(records)
-        rows = ([inert(record.pop("policy")), *record.values()] for record in chain([dict(first)], records))
-        write_csv(path, first, rows)
+        _export_records(found, path, progress)
     else:
-        from bandit_core.files.figures import save_figure
-
         panels = [chart if isinstance(chart, Chart) else _chart(found, chart) for chart in charts]
-        message = headline(found) if isinstance(found, Results) else table_verdict(found.experiment.scenario)[:1]
-        save_figure(panels, _caption(found, panels), path, message)
+        sentences = headline(found) if isinstance(found, Results) else table_verdict(found.experiment.scenario)[:1]
+        export_figure(panels, _caption(found, panels), path, sentences, progress=progress)
+
+
+def export_figure(
+    charts: Sequence[Chart], caption: str, path: Path, sentences: Sequence[str] = (), *, progress: Reporter = None
+) -> None:
+    check_writable(path, FIGURES)
+    _check_matplotlib()
+    if not charts:
+        raise InputError("A figure needs a chart: regret, reward or optimal.", "chart")
+    _import_matplotlib()
+    from bandit_core.files.figures import save_figure
+
+    save_figure(charts, caption, path, sentences, progress or float)
+
+
+def _import_matplotlib() -> None:
+    """A shell opened from Jupyter names a backend that may not be installed here, which fails the import."""
+    if "matplotlib" in sys.modules or not (backend := os.environ.pop("MPLBACKEND", None)):
+        return
+    try:
+        import matplotlib
+    finally:
+        os.environ["MPLBACKEND"] = backend
+    with suppress(ValueError):
+        matplotlib.rcParams["backend"] = backend
+
+
+def _export_records(found: Results | Study, path: Path, progress: Reporter) -> None:
+    if isinstance(found, Study):
+        records = iter(found.records())
+    else:
+        records = _reported(found.curve_records(), len(found.labels) * len(found.steps), progress)
+    first = next(records)
+    rows = ([inert(record.pop("policy")), *record.values()] for record in chain([dict(first)], records))
+    write_csv(path, first, rows)
+
+
+def _reported(
+    items: Iterable[Item], total: int, progress: Reporter, size: Callable[[Item], int] | None = None
+) -> Iterator[Item]:
+    done = reported = 0
+    for item in items:
+        yield item
+        done += size(item) if size else 1
+        if progress and done - reported >= 1000:
+            reported = done
+            progress(min(done / total, 1.0))
 
 
 def _caption(found: Results | Study, charts: list[Chart]) -> str:
     runs = found.runs if isinstance(found, Results) else found.results[0].runs
-    banded = runs > 1 and any(line.margin is not None for chart in charts for line in chart.lines)
-    parts = [found.experiment.title, f"Mean of {runs:,} runs" + ", with 95% bands" * banded if runs > 1 else "One run"]
-    return ". ".join(filter(None, [*parts, "Rings mark the best settings" * isinstance(found, Study)])) + "."
+    parts = [found.experiment.title] if found.experiment.title else []
+    if runs == 1:
+        parts.append("One run")
+    elif any(line.margin is not None for chart in charts for line in chart.lines):
+        parts.append(f"Mean of {runs:,} runs, with 95% bands")
+    else:
+        parts.append(f"Mean of {runs:,} runs")
+    if isinstance(found, Study):
+        parts.append("Rings mark the best settings")
+    return ". ".join(parts) + "."
 
 
 def _chart(found: Results | Study, name: ChartName) -> Chart:
     return study_chart(found) if isinstance(found, Study) else curve_chart(found.experiment, found.curves, name)
 
 
-def export_pulls(experiment: Experiment, file: str | Path, policy: int | str = 0, run: int = 0) -> None:
+def check_replay(results: Results, policy: int | str = 0) -> None:
+    """Refuse to pass the pulls of other code off as a run of these results."""
+    place = results.experiment.place(policy)
+    if reason := results.outdated.get(place):
+        problem = f"The pulls of {results.labels[place]} may not be those of the saved results: {reason}."
+        raise InputError(f"{problem} Run the experiment again, with --rerun or x in the app.")
+
+
+def export_pulls(
+    experiment: Experiment, file: str | Path, policy: int | str = 0, run: int = 0, *, progress: Reporter = None
+) -> None:
     """Write every pull of one run as CSV."""
-    check_writable(Path(file), [".csv"])
+    check_writable(Path(file), [".csv"], inputs_of(experiment))
     names = [inert(name) for name in experiment.scenario.arm_names]
     rows = (
         (pull.step, names[pull.arm], pull.reward, "exploit" if pull.exploit else "explore", pull.optimal, pull.regret)
-        for pull in Replay(experiment, policy, run).pulls()
+        for pull in _reported(Replay(experiment, policy, run).pulls(), experiment.steps, progress)
     )
     write_csv(Path(file), ("step", "arm", "reward", "move", "optimal", "regret"), rows)

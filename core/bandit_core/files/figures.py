@@ -1,11 +1,11 @@
 """Charts for print, through matplotlib."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from textwrap import fill
 
-import matplotlib
+from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
@@ -31,13 +31,16 @@ STYLE = {
 }
 
 
-def save_figure(charts: Sequence[Chart], caption: str, path: Path, sentences: Sequence[str] = ()) -> None:
+def save_figure(
+    charts: Sequence[Chart], caption: str, path: Path, sentences: Sequence[str], progress: Callable[[float], object]
+) -> None:
     """The caption goes with the legend, and the sentences above the charts."""
     message = "\n".join(fill(printable(sentence), LINE_LENGTH + 12) for sentence in sentences)
     fonts = sorted({font.name for font in fontManager.ttflist if any(name in font.name for name in WIDE_FONTS)})
     labels = [line.label for chart in charts for line in chart.lines]
     columns = min(max(LINE_LENGTH // (max(map(len, labels), default=0) + 8), 1), 4)
-    with matplotlib.rc_context(STYLE | {"font.family": ["DejaVu Sans", *fonts]}), warnings.catch_warnings():  # type: ignore[arg-type]
+    # From matplotlib's defaults, since the user's own settings may need LaTeX.
+    with style.context(["default", STYLE | {"font.family": ["DejaVu Sans", *fonts]}]), warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # such as a glyph that no font has
         height = 0.8 + 3 * len(charts) + 0.22 * len(set(labels)) / columns + 0.17 * len(message.splitlines())
         figure = Figure(figsize=(6.4, min(height, 100)), layout="constrained")
@@ -49,6 +52,7 @@ def save_figure(charts: Sequence[Chart], caption: str, path: Path, sentences: Se
         figure.legend(legend.values(), names, loc="outside lower center", ncols=columns, frameon=False, title=title)
         with replacing(path) as draft:
             figure.savefig(draft, format=path.suffix[1:].lower(), dpi=300)
+            progress(1.0)  # a last chance to cancel
 
 
 def _draw(axes: Axes, chart: Chart) -> list[tuple[str, Line2D]]:

@@ -14,7 +14,7 @@ def beta_shapes(run: Run, n: float, total: float) -> tuple[float, float]:
 
 
 def posterior_draw(run: Run, n: float, total: float) -> float:
-    """One draw of the mean of an arm whose n rewards sum to `total`. Call it from a policy's `index`."""
+    """One draw of the mean of an arm whose n rewards sum to `total`."""
     if run.family == BOUNDED:
         a, b = beta_shapes(run, n, total)
         wins = _gamma(run, a)
@@ -27,16 +27,22 @@ def posterior_draw(run: Run, n: float, total: float) -> float:
 
 
 def _gamma(run: Run, shape: float) -> float:
-    """One try of Marsaglia and Tsang's sampler, for shape ≥ 1.
+    """Marsaglia and Tsang's sampler, for shape ≥ 1.
 
-    A retry loop here would stop the work from vectorising, so the engine repeats the few indices that were rejected.
+    Its retry loop stops the work from vectorising. So where an index is a plain formula, and repeating it is the same
+    as repeating its draws, this makes one try and the engine repeats the few indices that were rejected.
     """
-    d, z, log_u = shape - 1 / 3, run.normal(), quick_log(run.random())
-    root = max(1 + z / sqrt(9 * d), 0.0)
-    v = root * root * root
-    # Shape 1 is common, is rejected most often, and is simply exponential.
-    run.rejected += (shape != 1) & (log_u > z * z * 0.5 + d * (1 - v + quick_log(v)))
-    return -log_u if shape == 1 else d * v
+    d = shape - 1 / 3
+    while True:
+        z, log_u = run.normal(), quick_log(run.random())
+        root = max(1 + z / sqrt(9 * d), 0.0)
+        v = root * root * root
+        # Shape 1 is common, is rejected most often, and is simply exponential.
+        rejected = (shape != 1) & (log_u > z * z * 0.5 + d * (1 - v + quick_log(v)))
+        if run.defers_rejections:
+            run.rejected += rejected
+        if run.defers_rejections or not rejected:
+            return -log_u if shape == 1 else d * v
 
 
 def _small_gamma(run: Run, shape: float) -> float:

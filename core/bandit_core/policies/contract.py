@@ -1,6 +1,7 @@
 """What a policy is. docs/your-policy.md is the guide to writing one."""
 
 from collections.abc import Collection
+from math import inf
 from typing import Any, ClassVar
 
 from pydantic import Field
@@ -56,7 +57,19 @@ class Policy(Settings):
     def learn_all(self, arm: Arm, run: Run, reward: float, pulled: bool) -> None:
         """Called for every arm after `learn`."""
 
+    def answer_score(self, arm: Arm, run: Run) -> float:
+        """The arm with the highest is the policy's answer: the one that it would ship now."""
+        return arm.estimate if arm.n else -inf
+
     # The rest runs as ordinary Python.
+
+    def revision(self) -> int:
+        """Raised whenever a correction changes what a seed gives, so that saved results are not replayed wrongly."""
+        return 1
+
+    def has_own_answer(self) -> bool:
+        """Whether its answer can differ from the best observed mean."""
+        return "estimate" in self.arm_state or type(self).answer_score is not Policy.answer_score
 
     def memory_size(self, arms: int, steps: int) -> int:
         """The length of `run.memory`."""

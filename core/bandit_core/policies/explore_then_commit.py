@@ -1,4 +1,4 @@
-from math import ceil, pow
+from math import ceil, inf, pow
 
 from bandit_core.limits import MAX_STEPS
 from bandit_core.policies.contract import IndexPolicy, parameter
@@ -37,6 +37,11 @@ class ExploreThenCommit(IndexPolicy):
 
     def learn(self, arm: Arm, run: Run, reward: float) -> None:
         run.tested += arm.n == self.test_size(run)
+
+    def answer_score(self, arm: Arm, run: Run) -> float:
+        if run.committed:
+            return 1.0 if arm.number == run.shipped else 0.0
+        return arm.mean if arm.n else -inf
 
     def explain_choice(self, arm: Arm, run: Run, words: Words) -> str:
         if run.committed:

@@ -1,6 +1,7 @@
 from math import inf, log, sqrt
 
 from bandit_core.maths.divergence import divergence, flatness, kl_bound
+from bandit_core.maths.elementary import quick_log
 from bandit_core.policies.contract import IndexPolicy, parameter
 from bandit_core.policies.narration import Words
 from bandit_core.policies.state import Arm, Run
@@ -17,8 +18,8 @@ def splits_kept(steps: int) -> int:
 class GLRKLUCB(IndexPolicy):
     """KL-UCB that detects a change in an arm, and then starts that arm afresh.
 
-    Rule: KL-UCB on each arm's rewards since its restart, with a share of forced pulls in turn. An arm restarts when a
-    split j of its n rewards has j·d(first mean, m) + (n-j)·d(second mean, m) ≥ ln(3n^1.5/δ).
+    Rule: KL-UCB on each arm's rewards and steps since its restart, with a share of forced pulls in turn. An arm
+    restarts when a split j of its n rewards has j·d(first mean, m) + (n-j)·d(second mean, m) ≥ ln(3n^1.5/δ).
     Use: on arms that switch abruptly, at unknown times.
     Fails: slow drift is noticed late, and so is a change in an arm that is seldom pulled.
     Source: Besson, Kaufmann, Maillard & Seznec 2022.
@@ -27,16 +28,20 @@ class GLRKLUCB(IndexPolicy):
     name = "glr-kl-ucb"
     title = "GLR-KL-UCB"
     score_name = "bound"
-    arm_state = ("count", "sum", "estimate")
+    arm_state = ("count", "sum", "estimate", "restarted_at")
 
     delta: float | None = parameter(None, "The chance of a false alarm. Empty: 1/√T.", symbol="δ", gt=0, le=1)
     explore: float = parameter(0.01, "The share of pulls that go to the arms in turn.", ge=0, le=1)
+
+    def revision(self) -> int:
+        return 2
 
     def memory_size(self, arms: int, steps: int) -> int:
         return 2 * splits_kept(steps) * arms
 
     def index(self, arm: Arm, run: Run) -> float:
-        return kl_bound(run, arm.estimate, log(run.t) / arm.count) if arm.count else inf
+        steps = max(run.t - arm.restarted_at, 1.0)
+        return kl_bound(run, arm.estimate, quick_log(steps) / arm.count) if arm.count else inf
 
     def forced(self, run: Run) -> bool:
         return int(run.s * self.explore) > int(run.t * self.explore)
@@ -52,6 +57,7 @@ class GLRKLUCB(IndexPolicy):
         splits = range(first, first + 2 * splits_kept(int(arm.count)), 2)
         if self.changed(arm, run, splits):
             arm.count = arm.sum = 0
+            arm.restarted_at = run.s
             for slot in splits:
                 run.memory[slot] = 0
         else:
@@ -74,6 +80,9 @@ class GLRKLUCB(IndexPolicy):
             if possible and j * divergence(run, early, m) + (n - j) * divergence(run, late, m) >= threshold:
                 return True
         return False
+
+    def answer_score(self, arm: Arm, run: Run) -> float:
+        return arm.estimate if arm.count else -inf
 
     def explain_choice(self, arm: Arm, run: Run, words: Words) -> str:
         if self.forced(run):

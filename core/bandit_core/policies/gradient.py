@@ -3,6 +3,8 @@ from bandit_core.policies.narration import Words
 from bandit_core.policies.state import Arm, Run
 from bandit_core.text import number
 
+TEXTBOOK_ALPHA = 0.1
+
 
 class Gradient(ChancePolicy):
     """Climbs the gradient of the expected reward, and learns preferences instead of values.
@@ -19,8 +21,15 @@ class Gradient(ChancePolicy):
     run_state = ("average",)
     learns_from_scores = True
 
-    alpha: float = parameter(0.1, "The step size.", symbol="α", gt=0, le=1e15)
+    alpha: float | None = parameter(
+        None, "The step size. Empty: 0.2/b, so 0.1 on the testbed.", symbol="α", gt=0, le=1e15
+    )
     baseline: bool = parameter(True, "Compare each reward with the average so far.")
+
+    def step_size(self, run: Run) -> float:
+        if self.alpha is None:
+            return 2 * TEXTBOOK_ALPHA / run.width
+        return self.alpha
 
     def preference(self, arm: Arm, run: Run) -> float:
         return arm.h
@@ -30,8 +39,12 @@ class Gradient(ChancePolicy):
             run.average += (reward - run.average) / run.learnt
 
     def learn_all(self, arm: Arm, run: Run, reward: float, pulled: bool) -> None:
-        arm.h += self.alpha * (reward - run.average) * (pulled - arm.score)
+        arm.h += self.step_size(run) * (reward - run.average) * (pulled - arm.score)
 
     def explain_update(self, before: Arm, after: Arm, run: Run, reward: float, words: Words) -> str:
         gain = words.difference(reward, run.average) if words.model.sign > 0 else words.difference(run.average, reward)
-        return f"H = {number(before.h)} + {self.alpha:g} × {gain} × (1 - {before.score:.3f}) = {number(after.h)}"
+        change = f"{self.step_size(run):.3g} × {gain} × (1 - {before.score:.3f})"
+        return f"H = {number(before.h)} + {change} = {number(after.h)}"
+
+    def tuned_keys(self) -> set[str]:
+        return super().tuned_keys() - ({"alpha"} if self.alpha == TEXTBOOK_ALPHA else set())

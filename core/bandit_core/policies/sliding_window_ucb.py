@@ -43,6 +43,9 @@ class SlidingWindowUCB(ScaledPolicy):
         if arm.count:
             arm.estimate = arm.sum / arm.count
 
+    def answer_score(self, arm: Arm, run: Run) -> float:
+        return arm.estimate if arm.count else -inf
+
     def explain_choice(self, arm: Arm, run: Run, words: Words) -> str:
         if arm.count == 0:
             return f"{words.name(arm)} has no reward in the window, so it goes first."

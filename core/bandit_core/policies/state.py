@@ -17,8 +17,8 @@ from bandit_core.maths.chance import STRIDE, Bits, normal, random_bits, uniform
 
 Floats = NDArray[np.float64]
 
-WHOLE_HEADER = ("t", "s", "learnt", "k", "horizon", "lanes", "slots")
-HEADER = (*WHOLE_HEADER, "width", "trials")
+WHOLE_HEADER = ("t", "s", "learnt", "k", "horizon", "lanes", "slots", "rescoring")
+HEADER = (*WHOLE_HEADER, "width", "trials", "reward_origin")
 # `pulled`, `reward` and `chance` are the feedback being learnt, and the loop copies them as one.
 RUN_FIELDS = ("choice", "pulled", "reward", "chance", "key", "stream", "rejected", "top", "tally")
 ARM_FIELDS = ("n", "total", "mean", "score", "variance")
@@ -86,6 +86,9 @@ class Run(_Fields):
         family: int  # the reward model, from `bandit_core.rewards`
         width: float  # b: the range of bounded rewards, or else twice the largest sd
         trials: float  # binomial trials in a pull, or else 1
+        reward_origin: float  # what plays the part of 0 for rewards that have no natural one
+        rescoring: int  # while scores are refreshed within a batch: how many of its rewards are learnt
+        defers_rejections: bool  # see `maths.posterior`
         chance: float  # while learning: the chance that the pull had when it was made
         stream: float
         arms: Sequence[Arm]
@@ -133,7 +136,7 @@ class Frame:
     """A policy, with its state in every run of a block."""
 
     forced_round: bool  # untried arms come first
-    rejects: bool  # its index makes draws that may have to be repeated
+    defers_rejections: bool  # its index makes draws that may have to be repeated
     keeps_variance: bool
     has_preferences: bool
 
@@ -153,7 +156,8 @@ class Frame:
     def _run(self, cells: Floats) -> Run:
         arms, memory = _Arms(cells[self._arm_rows], self.layout), cells[self._arm_rows.stop :]
         row_of = self.layout.run_fields.index
-        return Run(cells, row_of, arms=arms, memory=memory, family=self.layout.family, **self.header)
+        fixed = {"family": self.layout.family, "defers_rejections": self.defers_rejections, **self.header}
+        return Run(cells, row_of, arms=arms, memory=memory, **fixed)
 
     def arm_field(self, name: str) -> Floats:
         """A view of one field, by arm and run."""

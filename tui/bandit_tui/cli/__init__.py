@@ -28,16 +28,23 @@ def main() -> NoReturn:
         from bandit_tui.cli.commands import dispatch
 
         status = dispatch(sys.argv[1:])
-        sys.stdout.flush()
     except KeyboardInterrupt:
         status = INTERRUPTED
     except Exception as error:
         if not _interrupted and not isinstance(error, BrokenPipeError):
             raise
         status = INTERRUPTED if _interrupted else PIPE_CLOSED
-    with suppress(OSError):
-        sys.stderr.flush()
-    os._exit(status)  # at once: a thread may be deep in the compiler, which cannot be interrupted
+    leave(status)
+
+
+def leave(status: int) -> NoReturn:
+    """End at once: a thread may be deep in the compiler, which cannot be interrupted."""
+    if disk := sys.modules.get("bandit_core.files.disk"):
+        disk.discard_drafts()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(status)
 
 
 def collect_garbage_from_now() -> None:

@@ -26,8 +26,10 @@ def _shared(
     seed: Annotated[str | None, _option("The same seed gives the same result.", "N")] = None,
     score_from: Annotated[str | None, _option("The first step that counts toward reward and optimal.", "N")] = None,
     policy: Annotated[list[str] | None, _option("Replace the line-up: 'ucb c=1,2'. Repeatable.", "TEXT")] = None,
-    means: Annotated[str | None, _option("Replace the scenario with these arms: 0.1,0.2.", "LIST")] = None,
-    scenario: Annotated[str | None, _option("Replace the scenario with these keys: 'arms=5, sd=2'.", "TOML")] = None,
+    means: Annotated[list[str] | None, _option("Replace the scenario with these arms: 0.1,0.2.", "LIST")] = None,
+    scenario: Annotated[
+        list[str] | None, _option("Replace the scenario with these keys: 'arms=5, sd=2'.", "TOML")
+    ] = None,
     rewards: Annotated[str | None, _option("gaussian, bernoulli, binomial, poisson or exponential.", "KIND")] = None,
     goal: Annotated[str | None, _option("maximize or minimize.", "GOAL")] = None,
     drift: Annotated[str | None, _option("The sd of each mean's random step.", "SD")] = None,
@@ -55,6 +57,15 @@ def _shared(
     """The options of every command that takes an experiment."""
 
 
+def _only_value(name: str, values: list[Any] | None) -> Any:
+    """For options whose second use looks as if it would add to the first."""
+    if values and len(values) > 1:
+        from bandit_core.errors import InputError
+
+        raise InputError(f"--{name} is given {len(values)} times, and all but the last would be lost. Give it once.")
+    return values[0] if values else None
+
+
 def _takes_experiment(command: Callable[..., int]) -> Callable[..., int]:
     """Add the shared options to a command. Its first parameter gets those that were given."""
     shared, own = inspect.signature(_shared).parameters, list(inspect.signature(command).parameters.values())[1:]
@@ -62,6 +73,8 @@ def _takes_experiment(command: Callable[..., int]) -> Callable[..., int]:
     @wraps(command)
     def wrapper(**values: Any) -> int:
         given = {name: value for name in shared if (value := values.pop(name)) not in (None, [], ())}
+        for name in given.keys() & {"means", "scenario"}:
+            given[name] = _only_value(name, given[name])
         return command(given, **values)
 
     wrapper.__signature__ = inspect.Signature([*shared.values(), *own])  # type: ignore[attr-defined]
@@ -72,6 +85,7 @@ def _takes_experiment(command: Callable[..., int]) -> Callable[..., int]:
 Json = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
 Out = Annotated[list[Path] | None, _option("Write a .csv, .json, .md, .png, .svg or .pdf file. Repeatable.", "FILE")]
 KeepAmounts = Annotated[bool, typer.Option("--keep-amounts", help="Put all of a table's amounts in a .json file.")]
+Rerun = Annotated[bool, typer.Option("--rerun", help="Simulate saved results again.")]
 Debug = Annotated[bool, typer.Option("--debug", help="Run policies uncompiled, so that breakpoint() works.")]
 Plugins = Annotated[list[Path] | None, _option("Include the policies of this file.", "FILE.py")]
 
@@ -109,14 +123,18 @@ def _run(
     chart: Annotated[
         list[str] | None, _option("A panel of the figure: regret, reward or optimal. Repeatable.", "NAME")
     ] = None,
-    pulls: Annotated[Path | None, _option("Write every pull of the first policy's first run as CSV.", "FILE")] = None,
+    pulls: Annotated[
+        list[Path] | None, _option("Write every pull of the first policy's first run as CSV.", "FILE")
+    ] = None,
     keep_amounts: KeepAmounts = False,
+    rerun: Rerun = False,
     debug: Debug = False,
 ) -> int:
     """Run an experiment and print a table, a verdict and charts."""
     from bandit_tui.cli.headless import run_command
 
-    return run_command(given | {"debug": debug, "keep_amounts": keep_amounts}, json, out or [], chart or [], pulls)
+    given |= {"debug": debug, "keep_amounts": keep_amounts, "rerun": rerun}
+    return run_command(given, json, out or [], chart or [], _only_value("pulls", pulls))
 
 
 @cli.command("sweep")
@@ -124,19 +142,22 @@ def _run(
 def _sweep(
     given: dict[str, Any],
     over: Annotated[
-        str | None, _option("Vary a scenario key: delay=0,10,100 or sd=0.1..10:5:log.", "KEY=VALUES")
+        list[str] | None, _option("Vary a scenario key: delay=0,10,100 or sd=0.1..10:5:log.", "KEY=VALUES")
     ] = None,
     measure: Annotated[str | None, _option("regret, reward, optimal, final_optimal or found_best.", "NAME")] = None,
     json: Json = False,
     out: Out = None,
     keep_amounts: KeepAmounts = False,
+    rerun: Rerun = False,
     debug: Debug = False,
 ) -> int:
     """Plot a measure against the lists in the line-up, or a scenario key."""
     from bandit_tui.cli.headless import sweep_command
 
-    own = {key: value for key, value in {"over": over, "measure": measure, "debug": debug}.items() if value is not None}
-    return sweep_command(given | own | {"keep_amounts": keep_amounts}, json, out or [])
+    own = {"over": _only_value("over", over), "measure": measure}
+    given |= {key: value for key, value in own.items() if value is not None}
+    given |= {"debug": debug, "keep_amounts": keep_amounts, "rerun": rerun}
+    return sweep_command(given, json, out or [])
 
 
 @cli.command("list")
@@ -161,9 +182,15 @@ def dispatch(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in (*command.commands, "-h", "--help", "--version"):  # type: ignore[attr-defined]
         arguments = ["app", *arguments]
     try:
-        return int(command.main(arguments, "bandit-tui", standalone_mode=False) or 0)
+        status = int(command.main(arguments, "bandit-tui", standalone_mode=False) or 0)
+        sys.stdout.flush()
+        return status
     except typer.TyperException as error:
         message = f"{error.format_message()} See `bandit-tui {arguments[0]} --help`."
+    except BrokenPipeError:
+        raise
+    except OSError as error:  # our own files give a BanditError, so this is the standard output
+        message = f"Cannot write the output: {error.strerror}. Send it somewhere else."
     except MemoryError:
         message = "There is not enough free memory. Use fewer runs, arms, policies or workers."
     except Exception as error:

@@ -1,22 +1,25 @@
 """`run` and `sweep`: simulate without the app, then print and export."""
 
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
 from bandit_core.charts import Chart, ChartName, curve_chart, study_chart
-from bandit_core.errors import InputError, suggestion
+from bandit_core.errors import BanditError, InputError, check_known
 from bandit_core.experiment import Experiment
 from bandit_core.files.disk import check_writable
 from bandit_core.files.documents import Opened, report, to_json
-from bandit_core.files.exports import FIGURES, check_export, export, export_pulls
+from bandit_core.files.experiments import inputs_of
+from bandit_core.files.exports import FIGURES, check_export, check_replay, export, export_pulls
 from bandit_core.results import Results
-from bandit_core.simulation import run
+from bandit_core.simulation import Progress, run
 from bandit_core.sweeps import Study, sweep, variants
 from bandit_core.table_verdicts import cut_notice
 from bandit_core.tables import method_line
-from bandit_core.text import brief
-from bandit_core.verdicts import simulation_verdict
+from bandit_core.verdicts import notices, simulation_verdict
 from bandit_tui.cli import collect_garbage_from_now
 from bandit_tui.cli.printer import Printer
 from bandit_tui.cli.request import Setup, resolve
@@ -29,66 +32,109 @@ CHART_HEIGHT = 14
 MOST_ARMS = 40
 
 
+Write = Callable[..., None]  # takes `progress`
+
+
 def run_command(given: dict[str, Any], as_json: bool, outs: list[Path], charts: list[Any], pulls: Path | None) -> int:
-    for name in set(charts) - set(get_args(ChartName)):
-        raise InputError(f"Unknown chart {brief(name)}. {suggestion(name, get_args(ChartName))}")
+    for name in charts:
+        check_known("chart", name, get_args(ChartName))
     if charts and not any(out.suffix.lower() in FIGURES for out in outs):
         raise InputError("--chart chooses the panels of a figure. Add --out with a .png, .svg or .pdf file.")
-    if pulls:
-        check_writable(pulls, [".csv"])
-        if pulls.resolve() in [out.resolve() for out in outs]:
-            raise InputError(f"--pulls and --out both name {pulls}. Give each a file of its own.")
-    setup, (experiment, results, _) = _prepare(given, outs, pulls)
+    if pulls and pulls.resolve() in [out.resolve() for out in outs]:
+        raise InputError(f"--pulls and --out both name {pulls}. Give each a file of its own.")
+    setup, opened = _prepare(given, outs, pulls)
+    results = opened.results
     if not results:
-        with Printer(sys.stderr, given["plain"]).progress() as show:
-            results = run(experiment, progress=None if setup.debug else show, **setup.options)
-    for out in outs:
-        export(results, out, charts or ["regret"], keep_amounts=given["keep_amounts"])
+        with _working(given, as_json) as show:
+            results = run(opened.experiment, progress=show, **setup.options)
+    writes: dict[Path, Write] = {
+        out: partial(export, results, out, charts or ["regret"], keep_amounts=given["keep_amounts"]) for out in outs
+    }
     if pulls:
-        export_pulls(experiment, pulls)
-    if as_json:
-        print(to_json(report(results), indent=2))
-    else:
-        _print_results(Printer(sys.stdout, given["plain"]), results)
+        check_replay(results)
+        writes[pulls] = partial(export_pulls, opened.experiment, pulls)
+    _deliver(results, writes, given, as_json)
     return 0
 
 
 def sweep_command(given: dict[str, Any], as_json: bool, outs: list[Path]) -> int:
-    setup, (experiment, results, study) = _prepare(given, outs, is_study=True)
+    setup, opened = _prepare(given, outs, is_study=True)
+    experiment, study = opened.experiment, opened.study
     variants(experiment)
-    study = study or (Study(experiment, (results,)) if results and not experiment.sweep.key else None)
+    if opened.results and not experiment.sweep.key:
+        study = Study(experiment, (opened.results,))
     if not study:
-        with Printer(sys.stderr, given["plain"]).progress() as show:
-            progress = (lambda latest, _: show(latest)) if show and not setup.debug else None
+        with _working(given, as_json) as show:
+            progress = (lambda latest, _: show(latest)) if show else None
             study = sweep(experiment, progress=progress, **setup.options)
-    for out in outs:
-        export(study, out, keep_amounts=given["keep_amounts"])
-    if as_json:
-        print(to_json(report(study), indent=2))
-    else:
-        printer = Printer(sys.stdout, given["plain"])
-        _print_heading(printer, experiment)
-        printer.paragraph(method_line(experiment, study.results[0].runs), "dim")
-        printer.line()
-        printer.rows(all_settings_rows(study, printer.width))
-        _print_charts(printer, [study_chart(study, bands=False)], 20)
+    writes: dict[Path, Write] = {out: partial(export, study, out, keep_amounts=given["keep_amounts"]) for out in outs}
+    _deliver(study, writes, given, as_json)
     return 0
 
 
 def _prepare(
     given: dict[str, Any], outs: list[Path], pulls: Path | None = None, is_study: bool = False
 ) -> tuple[Setup, Opened]:
-    for out in outs:
-        check_export(out, is_study)
     collect_garbage_from_now()
     setup = Setup.of(given)
     opened = resolve(given.get("experiment"), given)
-    inputs = [Path(data.file)] if (data := opened.experiment.scenario.data) else []
-    inputs += [Path(given["experiment"])] if "experiment" in given else []
-    for out in filter(None, [*outs, pulls]):
-        if out.exists() and any(each.exists() and each.samefile(out) for each in inputs):
-            raise InputError(f"{out} is an input of this run, and would be lost. Choose another name.")
+    inputs = [*opened.tables, *inputs_of(opened.experiment)]
+    if "experiment" in given:
+        inputs.append(Path(given["experiment"]).expanduser())
+    for out in outs:
+        check_export(out, opened.experiment, is_study, inputs)
+    if pulls:
+        check_writable(pulls, [".csv"], inputs)
     return setup, opened
+
+
+@contextmanager
+def _working(given: dict[str, Any], as_json: bool) -> Iterator[Callable[[Progress], None] | None]:
+    """Shows progress, unless a debugger needs the terminal, and keeps a plug-in's prints out of JSON."""
+    with redirect_stdout(sys.stderr if as_json else sys.stdout), Printer(sys.stderr, given["plain"]).progress() as show:
+        yield None if given["debug"] else show
+
+
+def _deliver(found: Results | Study, writes: dict[Path, Write], given: dict[str, Any], as_json: bool) -> None:
+    """Print, and then write each file. No failure among these costs the others."""
+    failures: list[Exception] = []
+    try:
+        _print(found, given, as_json)
+        sys.stdout.flush()
+    except OSError as error:
+        failures.append(error)
+    for path, write in writes.items():
+        try:
+            with _working(given, as_json) as show:
+                write(progress=partial(_show_writing, show, path) if show else None)
+        except (BanditError, MemoryError) as error:
+            failures.insert(0, error)
+    if failures:
+        raise failures[0]
+
+
+def _show_writing(show: Callable[[Progress], None], path: Path, fraction: float) -> None:
+    show(Progress(f"Writing {path.name}", fraction))
+
+
+def _print(found: Results | Study, given: dict[str, Any], as_json: bool) -> None:
+    printer = Printer(sys.stdout, given["plain"])
+    if as_json:
+        print(to_json(report(found), indent=2))
+    elif isinstance(found, Results):
+        _print_results(printer, found)
+    else:
+        _print_study(printer, found)
+
+
+def _print_study(printer: Printer, study: Study) -> None:
+    _print_heading(printer, study.experiment)
+    printer.paragraph(method_line(study.experiment, study.results[0].runs), "dim")
+    printer.line()
+    printer.rows(all_settings_rows(study, printer.width))
+    for sentence in notices(study.results[0]):
+        printer.paragraph(sentence)
+    _print_charts(printer, [study_chart(study, bands=False)], 20)
 
 
 def _print_heading(printer: Printer, experiment: Experiment) -> None:

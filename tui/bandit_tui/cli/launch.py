@@ -12,6 +12,7 @@ from typing import Any
 from bandit_core.data.options import STANDARD_INPUT
 from bandit_core.data.questions import Question
 from bandit_core.errors import InputError
+from bandit_core.files.disk import discard_drafts
 from bandit_tui.cli.printer import Printer
 from bandit_tui.cli.request import Setup, preset_named, resolve
 from bandit_tui.drawing.glyphs import needs_plain_glyphs
@@ -50,7 +51,8 @@ def launch(given: dict[str, Any], paused: bool) -> int:
     def end(number: int, frame: object) -> None:
         def give_up() -> None:
             app.parting_notes()
-            os._exit(128 + number)
+            discard_drafts()
+            os._exit(128 + number)  # without flushing, which would wait for the terminal
 
         loop.call_soon_threadsafe(partial(app.exit, return_code=128 + number))
         threading.Timer(PATIENCE_SECONDS, give_up).start()

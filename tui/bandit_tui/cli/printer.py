@@ -44,10 +44,15 @@ class Printer:
             yield None
             return
 
+        shown = ""
+
         def show(latest: Progress) -> None:
+            nonlocal shown
             done = round(24 * latest.fraction)
             bar = f"{'█' * done}{'░' * (24 - done)} {latest.describe()}"[: self.width - 1]
-            print(f"\r{self.glyphs(printable(bar))}\x1b[K", end="", file=self._stream, flush=True)
+            if bar != shown:
+                shown = bar
+                print(f"\r{self.glyphs(printable(bar))}\x1b[K", end="", file=self._stream, flush=True)
 
         try:
             yield show

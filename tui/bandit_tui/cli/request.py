@@ -2,8 +2,10 @@
 
 import json
 import shlex
+import sys
 import tomllib
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +15,7 @@ from bandit_core.data.source import DataSource
 from bandit_core.errors import InputError
 from bandit_core.experiment import Experiment, Sweep
 from bandit_core.files.documents import Opened, open_any
-from bandit_core.files.experiments import PRESETS, without_blanks
+from bandit_core.files.experiments import PRESETS, inputs_of, without_blanks
 from bandit_core.lineup import Entry
 from bandit_core.policies.catalogue import canonical, policy_names
 from bandit_core.policies.plugins import load_plugin
@@ -40,12 +42,14 @@ class Setup:
         check_workers(given.get("workers"))
         setup = cls(given.get("workers"), given.get("cluster"), given.get("debug", False), given.get("plugin", ()))
         setup.load_plugins()
-        policy_names()  # so that a broken installed plug-in is reported now, and not by a form
+        with redirect_stdout(sys.stderr):
+            policy_names()  # so that a broken installed plug-in is reported now, and not by a form
         return setup
 
     def load_plugins(self) -> None:
-        for path in self.plugins:
-            load_plugin(path)
+        with redirect_stdout(sys.stderr):  # what a plug-in prints is no part of our output
+            for path in self.plugins:
+                load_plugin(path)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -75,7 +79,9 @@ def resolve(source: str | None, given: dict[str, Any]) -> Opened:
     base = opened.experiment
     experiment = base.edit(**changes, policy=given.get("policy") or base.policy, sweep=_sweep(base.sweep, given))
     is_unchanged = experiment.table() == base.table() and experiment.scenario.observed is base.scenario.observed
-    return opened if is_unchanged else Opened(experiment)
+    if is_unchanged and not given.get("rerun"):
+        return opened
+    return Opened(experiment, tables=tuple(inputs_of(base)))
 
 
 def _scenario(base: Scenario | None, given: dict[str, Any]) -> Scenario:
@@ -139,8 +145,16 @@ def command_for(experiment: Experiment, preset: str | None, setup: Setup, verb: 
         words += ["--measure", experiment.sweep.measure]
         if key := experiment.sweep.key or "":
             words += ["--over", f"{key}={spell_value(experiment.sweep.values).replace(' ', '')}"]
-    words += [word for path in setup.plugins for word in ("--plugin", str(path))]
-    return shlex.join(words)
+    return shlex.join(words + _plugin_options(setup))
+
+
+def command_for_file(path: Path, setup: Setup, verb: str | None = None) -> str:
+    return shlex.join(["bandit-tui", *filter(None, [verb]), str(path), *_plugin_options(setup)])
+
+
+def _plugin_options(setup: Setup) -> list[str]:
+    """With whole paths, so that a command works from any folder."""
+    return [word for path in setup.plugins for word in ("--plugin", str(path.expanduser().absolute()))]
 
 
 def _inline(value: Any) -> str:

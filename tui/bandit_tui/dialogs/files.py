@@ -11,7 +11,6 @@ from textual.widgets import Input, Label
 
 from bandit_core.errors import BanditError
 from bandit_core.files.disk import check_writable
-from bandit_core.files.exports import check_export
 from bandit_core.text import printable
 from bandit_tui.dialogs.asking import Confirm
 from bandit_tui.dialogs.base import ListDialog
@@ -62,7 +61,8 @@ class FilePicker(ListDialog[Path]):
 class Export(NamedTuple):
     title: str
     name: str
-    write: Callable[[Path], object]
+    write: Callable[..., object]  # takes the path, and `progress`
+    check: Callable[[Path], None]  # raises if the path will not do
     suffixes: Sequence[str] = ()  # that it can take besides the one of its name
 
 
@@ -93,7 +93,8 @@ class ExportDialog(ListDialog[tuple[Export, Path]]):
         )
         export = next(fitting, chosen)
         try:
-            check_export(path) if export.suffixes else check_writable(path, [Path(export.name).suffix])
+            check_writable(path, export.suffixes or [Path(export.name).suffix])
+            export.check(path)
         except BanditError as error:
             self.flag(str(error))
             return

@@ -1,5 +1,6 @@
 """ASCII stand-ins, for terminals that lack the glyphs or the encoding."""
 
+import locale
 import os
 import sys
 import unicodedata
@@ -16,8 +17,11 @@ BRAILLE = range(0x2800, 0x2900)
 
 
 def needs_plain_glyphs() -> bool:
-    encoding = (sys.stdout.encoding or "").lower().replace("-", "")
-    return encoding != "utf8" or os.environ.get("TERM", "").startswith(("linux", "vt", "dumb"))
+    encodings = [sys.stdout.encoding or ""]
+    if os.name == "posix":  # under LC_ALL=C, Python writes UTF-8 although the locale says ASCII
+        encodings.append(locale.getencoding())
+    takes_unicode = all(encoding.lower().replace("-", "") == "utf8" for encoding in encodings)
+    return not takes_unicode or os.environ.get("TERM", "").startswith(("linux", "vt", "dumb"))
 
 
 def in_ascii(text: str) -> str:

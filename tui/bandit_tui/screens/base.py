@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -25,6 +25,15 @@ if TYPE_CHECKING:
     from bandit_tui.app import BanditApp
 
 ROOMY = (110, 30)  # with fewer columns or rows, some panes fold away
+
+
+class Subject(NamedTuple):
+    """What saving, exporting and the reproducing command are about, on one screen."""
+
+    experiment: Experiment
+    found: Results | Study | None
+    charts: list[Chart]
+    caption: str = ""  # for charts that are not of what was found
 
 
 class LabScreen(Screen[None]):
@@ -86,8 +95,13 @@ class LabScreen(Screen[None]):
         raise NotImplementedError
 
     def show_about(self) -> None:
-        about = self.lab.experiment.about
-        self.canvas("about").show_once(about, lambda width: wrapped(about, width, "dim"))
+        about, role = self.lab.experiment.about, "dim"
+        if reason := self.lab.outdated:
+            about, role = (
+                f"The charts are saved results, and the watched run is a new one: {reason}. x reruns.",
+                "notice",
+            )
+        self.canvas("about").show_once(about, lambda width: wrapped(about, width, role))
 
     def on_resize(self) -> None:
         self.lay_out()
@@ -108,9 +122,8 @@ class LabScreen(Screen[None]):
     def keys(self) -> Sequence[Key]:
         return self.KEYS
 
-    def subject(self) -> tuple[Experiment, Results | Study | None, list[Chart]]:
-        """What saving, exporting and the reproducing command are about."""
-        return self.lab.experiment, self.lab.results, []
+    def subject(self) -> Subject:
+        raise NotImplementedError
 
     def action_back_out(self) -> None:
         self.minimize() if self.maximized else self.set_focus(None)
@@ -145,7 +158,7 @@ class ChartScreen(LabScreen):
 
     def keys(self) -> Sequence[Key]:
         cancel = ("x", "Cancel" if self._job.running else "Run again", "cancel")
-        return [cancel, *self.KEYS] if self._job.status() else self.KEYS
+        return [cancel, *self.KEYS] if self._job.status() or self.lab.outdated else self.KEYS
 
     def show_legend(self, panes: Sequence[ChartPane], hidden: dict[int, str]) -> None:
         pane = next((pane for pane in panes if pane.cursor is not None), panes[0])
@@ -194,5 +207,5 @@ class ChartScreen(LabScreen):
     def action_cancel(self) -> None:
         if self.lab.job.running:
             self.lab.job.cancel.set()
-        elif not (self.lab.results and self.lab.results.complete):
+        elif not self.lab.results or not self.lab.results.complete or self.lab.results.outdated:
             self.lab.simulate()

@@ -11,13 +11,12 @@ from bandit_core.charts import Chart, ChartName, curve_chart
 from bandit_core.errors import BanditError
 from bandit_core.experiment import Experiment
 from bandit_core.policies.catalogue import policy_class, policy_names, policy_notes
-from bandit_core.results import Results
 from bandit_core.text import count_of
 from bandit_tui.dialogs.asking import ask_for_number
 from bandit_tui.dialogs.browser import Browser, Choice
 from bandit_tui.drawing.rows import Row, Span
 from bandit_tui.editing import without_policy
-from bandit_tui.screens.base import ChartScreen
+from bandit_tui.screens.base import ChartScreen, Subject
 from bandit_tui.widgets.bars import Key
 from bandit_tui.widgets.canvas import Canvas
 from bandit_tui.widgets.chart import ChartPane
@@ -110,6 +109,7 @@ class LiveScreen(ChartScreen):
             else (lab.status or "Starting…") + " It is needed only once." * ("Compiling" in lab.status)
         )
         arms_message = Span(lab.error, "error") if lab.error else Span(waiting, "notice")
+        self.query_one(ArmsPane).is_saved_run = not lab.outdated
         self.query_one(ArmsPane).follow(lab.watcher.spot, lab.watcher.moment, arms_message)
         self.query_one(PullsPane).follow(lab.watcher.spot, None if lab.error else lab.watcher.moment, Span(""))
         (experiment, curves), panes = lab.charted, self.chart_panes
@@ -143,7 +143,9 @@ class LiveScreen(ChartScreen):
         ]
 
     def keys(self) -> Sequence[Key]:
+        rerun = [("x", "Run again", "cancel")] if self.lab.outdated else []
         return (
+            *rerun,
             ("space", "Pause" if self._playing else "Play ", "pause"),
             (".", "Step", "step(1)"),
             (",", "Back", "step(-1)"),
@@ -156,8 +158,8 @@ class LiveScreen(ChartScreen):
             ("e", "Export", "app.export"),
         )
 
-    def subject(self) -> tuple[Experiment, Results | None, list[Chart]]:
-        return self.lab.experiment, self.lab.results, self._current_charts()
+    def subject(self) -> Subject:
+        return Subject(self.lab.experiment, self.lab.results, self._current_charts())
 
     def _go_to(self, step: int, paused: bool) -> None:
         self.lab.playhead.paused = paused

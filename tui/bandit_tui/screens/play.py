@@ -14,7 +14,7 @@ from bandit_tui.drawing.game import KEYS, game_chart, seat_rows, standing_rows, 
 from bandit_tui.drawing.plot import legend
 from bandit_tui.drawing.rows import Row, Span, flowed, wrapped
 from bandit_tui.jobs import Job
-from bandit_tui.screens.base import LabScreen
+from bandit_tui.screens.base import LabScreen, Subject
 from bandit_tui.widgets.bars import Key
 from bandit_tui.widgets.canvas import Canvas, Pane
 from bandit_tui.widgets.chart import ChartPane
@@ -111,6 +111,10 @@ class PlayScreen(LabScreen):
             ("#", "Length", "set_length"),
             ("p", "Presets", "app.presets"),
         ]
+
+    def subject(self) -> Subject:
+        chart = self.query_one(ChartPane).chart
+        return Subject(self.lab.experiment, self.lab.results, [chart] if chart else [], "One game, on the same luck.")
 
     def on_key(self, event: events.Key) -> None:
         if len(event.key) == 1 and event.key in KEYS[: self.lab.experiment.scenario.size]:

@@ -8,8 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 
-from bandit_core.charts import Chart, curve_chart
-from bandit_core.experiment import Experiment
+from bandit_core.charts import curve_chart
 from bandit_core.results import Results
 from bandit_core.table_verdicts import cut_notice
 from bandit_core.text import count_of
@@ -17,7 +16,7 @@ from bandit_core.verdicts import simulation_verdict
 from bandit_tui.drawing.evidence import advice_rows, arms_rows
 from bandit_tui.drawing.findings import pulls_rows, ranking_rows, spread_rows
 from bandit_tui.drawing.rows import Row, Span, paragraphs, wrapped
-from bandit_tui.screens.base import ChartScreen
+from bandit_tui.screens.base import ChartScreen, Subject
 from bandit_tui.widgets.bars import Key
 from bandit_tui.widgets.canvas import Canvas, Pane
 from bandit_tui.widgets.chart import ChartPane
@@ -38,8 +37,8 @@ class VerdictPane(Pane):
 
 class RankingPane(Pane, inherit_bindings=False):
     help_text = (
-        "Means over runs with 95% intervals. Found best: the best observed mean at the end was on a best arm. Optimal: "
-        "the share of pulls on a best arm. At the end: the same over the last tenth. ↑ and ↓ choose a policy."
+        "Means over runs with 95% intervals. Found best: the arm that it would ship at the end was a best one. "
+        "Optimal: the share of pulls on a best arm. At the end: the same over the last tenth. ↑ and ↓ choose a policy."
     )
     pinned = 1
 
@@ -147,8 +146,9 @@ class ResultsScreen(ChartScreen):
         runs, done = count_of(lab.experiment.runs, "run"), lab.results.runs if lab.results else 0
         return [Span(f"{lab.status}  ", "notice"), Span(runs if done == lab.experiment.runs else f"{done:,} of {runs}")]
 
-    def subject(self) -> tuple[Experiment, Results | None, list[Chart]]:
-        return self.lab.experiment, self.lab.results, list(filter(None, [self.query_one(ChartPane).chart]))
+    def subject(self) -> Subject:
+        chart = self.query_one(ChartPane).chart
+        return Subject(self.lab.experiment, self.lab.results, [chart] if chart else [])
 
     def action_cycle_policy(self, direction: int) -> None:
         if results := self.lab.results:
@@ -159,7 +159,9 @@ class ResultsScreen(ChartScreen):
                 self.canvas(pane).reveal(rank + 1)
 
     async def action_worst_run(self) -> None:
-        if results := self.lab.results:
+        if reason := self.lab.outdated:
+            self.notify(f"Its saved runs cannot be replayed: {reason}. x runs them again.", severity="warning")
+        elif results := self.lab.results:
             self.lab.run, self.lab.playhead.paused = results.worst_run(self.lab.policy), True
             self.lab.playhead.go_to(results.experiment.steps)
             await self.app.run_action("show('live')")

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 
-from bandit_core.charts import Chart, study_chart
+from bandit_core.charts import study_chart
 from bandit_core.errors import BanditError
 from bandit_core.experiment import Experiment
 from bandit_core.results import MEASURES
@@ -18,7 +18,7 @@ from bandit_tui.drawing.findings import all_settings_rows, best_settings_rows
 from bandit_tui.drawing.rows import Row, Span, wrapped
 from bandit_tui.jobs import Job
 from bandit_tui.lab import PUBLISH_SECONDS
-from bandit_tui.screens.base import ChartScreen
+from bandit_tui.screens.base import ChartScreen, Subject
 from bandit_tui.sweeping import AS_LISTED, study_of, targets
 from bandit_tui.widgets.canvas import Canvas, Pane
 from bandit_tui.widgets.chart import ChartPane
@@ -92,6 +92,7 @@ class SweepScreen(ChartScreen):
         lab, choice = self.lab, self._choice | edits
         if "vary" in edits:
             choice["values"] = self._targets.get(edits["vary"], "")
+        lab.setup.load_plugins()  # they may have been edited
         experiment = study_of(lab.experiment, *choice.values())
         known = self._study if self._study and self._study.complete and list(edits) == ["measure"] else None
         if not edits and lab.experiment is lab.opened.experiment:
@@ -147,9 +148,9 @@ class SweepScreen(ChartScreen):
     def status(self) -> Row:
         return [Span(f"{self._job.status()}  ", "notice"), Span(f"{count_of(self._experiment.runs, 'run')} each")]
 
-    def subject(self) -> tuple[Experiment, Study | None, list[Chart]]:
+    def subject(self) -> Subject:
         charts = [study_chart(self._study, log_x=self._log, hidden=self._hidden)] if self._study else []
-        return self._experiment, self._study, charts
+        return Subject(self._experiment, self._study, charts)
 
     def action_edit(self) -> None:
         self.minimize()

@@ -35,11 +35,13 @@ class ArmsPane(WatchedPane):
         "led to that pull, and a whisker shows a bound or a draw. v swaps the scale for each arm's spread of rewards."
     )
     ridges = False
+    is_saved_run = True  # false when the charts show results of other code
 
     def paint_moment(self, spot: Spot, moment: Moment, width: int, height: int, top: int) -> tuple[list[Row], int]:
         scenario, (label, policy, _) = spot.experiment.scenario, spot.experiment.lineup[spot.policy]
         key = "spread of rewards" if self.ridges else "● estimate ◆ truth"
-        self.set_titles(f"Arms: {label}, run {spot.run + 1:,}", key)
+        which = f"run {spot.run + 1:,}" if self.is_saved_run else "not a saved run"
+        self.set_titles(f"Arms: {label}, {which}", key)
         arms = range(scenario.size)[top : top + max(height - 1, 0)]
         return arm_rows(scenario, policy, moment, arms, width, self.ridges), scenario.size + 1
 
