@@ -32,6 +32,12 @@ async def settle(pilot):
     await pilot.pause()
 
 
+async def until(pilot, condition):
+    async with asyncio.timeout(180):
+        while not condition():
+            await pilot.pause(0.02)
+
+
 class User:
     def __init__(self, pilot):
         self.pilot, self.app, self.lab = pilot, pilot.app, pilot.app.lab

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bandit_core import Experiment, InputError, Scenario, load
+from bandit_core import Experiment, InputError, Scenario, export, load, run
 from bandit_core.experiment import Sweep, View
 from bandit_tui.cli.request import resolve
 
@@ -87,6 +87,9 @@ def test_a_bad_file_is_refused_with_the_cause(cli, text, words):
         (["run", "--chart", "regrets"], ["'regret'"]),
         (["run", "--steps", "1e12", "--out", "x.xlsx"], [".csv"]),
         (["run", "--steps", "1e12", "--out", "absent/x.csv"], ["folder"]),
+        (["sweep", "--over", "delay=1,2", "--over", "batch=1,2"], ["--over is given 2 times"]),
+        (["run", "--scenario", "arms=2", "--scenario", "sd=2"], ["--scenario is given 2 times"]),
+        (["run", "--runs", "1e7", "--out", "r.json"], ["opened again", "fewer runs"]),
         (["sweep"], ["nothing to sweep"]),
         (["sweep", "--over", "dealy=1,2"], ["'delay'"]),
         (["sweep", "--over", "delay=1,-2"], ["delay", "-2"]),
@@ -96,6 +99,13 @@ def test_a_bad_file_is_refused_with_the_cause(cli, text, words):
 )
 def test_bad_options_are_refused_with_the_cause(cli, arguments, words):
     cli(*arguments).assert_refused(*words)
+
+
+def test_an_unknown_name_in_python_is_refused_with_the_known_ones():
+    results = run(load("testbed").edit(runs=2, steps=2))
+    for call in (results.curve, results.per_run, results.estimate, lambda name: export(results, "f.png", [name])):
+        with pytest.raises(InputError, match=r"Unknown \w+ 'foo'.*regret"):
+            call("foo")
 
 
 def test_the_limits_are_above_real_use():

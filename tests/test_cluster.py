@@ -1,5 +1,6 @@
 """A real scheduler and worker processes, on the loopback address."""
 
+import signal
 import socket
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import numpy as np
 import psutil
 import pytest
 from distributed import Client
+from terminals import PROGRAM, wait_until
 from test_plugins import PLUGIN
 
 from bandit_core import BanditError, load, run
@@ -16,8 +18,9 @@ from bandit_core import BanditError, load, run
 LOCAL = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def cluster(tmp_path_factory):
+    """A new one for each test, since most of them break it."""
     folder, processes = tmp_path_factory.mktemp("cluster"), []
 
     def start(*arguments):
@@ -40,35 +43,51 @@ def cluster(tmp_path_factory):
             process.wait()
 
 
-def test_plug_ins_and_data_travel_to_the_workers(cli, cluster):
-    Path("mine.py").write_text(PLUGIN)
+def test_plug_ins_their_neighbours_and_data_travel_to_the_workers(cli, cluster):
+    head, _, tail = PLUGIN.partition("class Mine")
+    Path("helpers.py").write_text(head)
+    Path("mine.py").write_text(f"from helpers import IndexPolicy, bonus, parameter\nclass Mine{tail}")
     Path("t.csv").write_text("A,B\n1.5,2.5\n3.5,0.5\n1,4\n")
     options = ("--data", "t.csv", "--plugin", "mine.py", "--policy", "mine c=1,2", "--steps", 200, "--json")
     for command, key in (("run", "policies"), ("sweep", "sweep")):
         assert cli(command, *options, "--cluster", cluster[0]).json[key] == cli(command, *options).json[key]
 
 
-def test_results_are_those_of_a_local_run_even_when_a_worker_dies(cluster):
-    (address, (_, *workers)), experiment, killed_at = cluster, load("drift-constant").edit(runs=6000, steps=3000), []
+def test_results_survive_a_worker_but_losing_the_last_is_a_clear_error(cluster, monkeypatch):
+    address, (_, *workers) = cluster
+    experiment, killed_at = load("drift-constant").edit(runs=6000, steps=3000), []
 
     def kill_one(progress):
         if progress.results and not killed_at:
-            workers[0].kill()
+            workers.pop().kill()
             killed_at.append(progress.fraction)
 
-    local = run(experiment)
-    for options in ({}, {"progress": kill_one}):
-        remote = run(experiment, cluster=address, **options)
-        assert np.array_equal(remote.totals, local.totals) and np.array_equal(
-            remote.curves.moments, local.curves.moments
-        )
-    assert 0 < killed_at[0] < 1
+    local, remote = run(experiment), run(experiment, cluster=address, progress=kill_one)
+    assert np.array_equal(remote.totals, local.totals) and np.array_equal(remote.curves.moments, local.curves.moments)
+    assert 0 < killed_at.pop() < 1
+    monkeypatch.setattr("bandit_core.engine.cluster.WORKER_SECONDS", 1)
+    with pytest.raises(BanditError, match="lost its last worker"):
+        run(experiment, cluster=address, progress=kill_one)
 
 
-def test_losing_the_scheduler_is_a_clear_error(cluster):
+def test_an_interruption_frees_the_workers_and_losing_the_scheduler_is_one_line(cluster):
     address, (scheduler, *_) = cluster
-    with pytest.raises(BanditError, match="The cluster failed"):
-        run(load("testbed").edit(runs=10**6), cluster=address, progress=lambda now: now.results and scheduler.kill())
+    command = [PROGRAM, "run", "--steps", "1e11", "--runs", "8", "--cluster", address]
+
+    def start(client):
+        process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        wait_until(lambda: all(client.run(lambda dask_worker: len(dask_worker.active_keys)).values()))
+        return process
+
+    with Client(address, set_as_default=False) as client:
+        process = start(client)
+        process.send_signal(signal.SIGINT)
+        assert (process.communicate()[1], process.returncode) == ("", 130)
+        wait_until(lambda: not any(client.run(lambda dask_worker: len(dask_worker.active_keys)).values()))
+        process = start(client)
+    scheduler.kill()
+    (line,) = process.communicate()[1].splitlines()
+    assert "The cluster failed" in line and process.returncode == 2
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(cli):

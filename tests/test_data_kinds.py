@@ -71,6 +71,13 @@ CLEAR = {
     "letter case": "variant,users,orders / A,2000,100 / a. ,1000,20 / Ａ,1000,0 / B,4100,164",
     "a paused arm": "variant,users,orders / A,4000,120 / C,0,0 / D,, / B,4100,164",
     "comments": "# Spring, final / variant,users,orders / A,4000,120 / # B is new / B,4100,164 / # by day, sampled",
+    "a crosstab": "variant,0,1,All / A,3880,120,4000 / B,3936,164,4100 / All,7816,284,8100",
+    "a crosstab on its side": "Converted,A,B / No,3880,3936 / Yes,120,164",
+    "a compact pivot table": "Row Labels,Sum of users,Sum of orders / A,4000,120 / x,1000,20 / y,3000,100 / B,4100,164 "
+    "/ x,1000,64 / y,3100,100 / Grand Total,8100,284",
+    "segments that overlap": "variant,segment,users,orders / A,All users,4000,120 / A,Mobile,3000,80 / A,New,2500,70 "
+    "/ B,All users,4100,164 / B,Mobile,3000,90 / B,New,2500,99",
+    "visitors without an arm": "variant,users,orders / A,4000,120 / (not set),30,20 / B,4100,164",
     "a footer": "variant,users,orders / A,4000,120 / B,4100,164 /  / Source: our shop",
     "a blank that hardly matters": "variant,users,orders / A,4000,120 / A,30, / B,4100,164",
 }
@@ -91,6 +98,8 @@ def test_a_table_with_one_reading_is_read(run_on, kind):
         ("ad,views,clicks / Total Recall,10,1 / All in,30,2", {"Total Recall": (10, 0.1), "All in": (30, 2 / 30)}),
         ("arm,n,wins / B,10,1 / C,10,1 / control,20,2", {"B": (10, 0.1), "C": (10, 0.1), "control": (20, 0.1)}),
         ("user,group,sessions,bought / 1,A,3,1 / 2,A,9,0 / 3,B,4,1", {"A": (2, 0.5), "B": (1, 1)}),
+        ("variant,n,total_revenue,sd_revenue / A,500,5000,40 / B,400,4400,41", {"A": (500, 10), "B": (400, 11)}),
+        ("variant,rating,count / A,1,10 / A,3,10 / A,5,20 / B,1,4 / B,3,6 / B,5,10", {"A": (40, 3.5), "B": (20, 3.6)}),
         ("A,B / 1,5 / 3, / 2,", {"A": (3, 2), "B": (1, 5)}),
     ],
 )
@@ -139,6 +148,24 @@ ASKED = {
         "--reward event --success click --trial view",
         None,
     ),
+    "running totals that dip": (RUNNING + " / 10/01/2026,A,1990,89", "--cumulative", AB),
+    "an arm named only on arrival": (
+        "user,variant,event / 1,A,exposure / 2,B,exposure / 3,B,exposure / 2,,purchase / 9,,purchase",
+        "--reward event --success purchase --user user",
+        {"A": (1, 0), "B": (2, 0.5)},
+    ),
+    "two metrics": (
+        "variant,Goal,users,conversions / A,Signup,4000,900 / B,Signup,4100,800 / A,Order,4000,120 / B,Order,4100,164",
+        "--where Goal=Order",
+        AB,
+    ),
+    "two experiments": ("experiment,arm,n,wins / x,A,4000,120 / x,B,4100,164 / y,A,90,8", "--where experiment=x", AB),
+    "before and after": (
+        "period,arm,n,wins / pre,A,90,8 / post,A,4000,120 / post,B,4100,164",
+        "--where period=post",
+        AB,
+    ),
+    "a sum and a mean": ("variant,count,sum,mean / A,4000,120,0.03 / B,4100,164,0.04", "--reward sum", AB),
     "repeated users": (USERS, "--user user_id", {"A": (2, 6), "B": (1, 3)}),
     "repeated rows": (USERS, "--user none", {"A": (5, 22.4), "B": (2, 6)}),
     "a numbered arm": (
@@ -200,6 +227,15 @@ def test_questions_come_one_at_a_time(run_on, kind, first, second, arms):
         ("variant,visitors,Conversion value / A,10000,845 / B,10000,890", "", "for each visitor"),
         (",Control,Variant / Visitors,4000,4100 / Revenue,120,164", "", "for each visitor"),
         ("variant,n,mean / A,100,0.84 / B,100,0.89", "", "mean, sd and count"),
+        ("variant,users,orders_per_user / A,5000,1.4 / B,5000,1.5", "", "mean, sd and count"),
+        ("variant,n,revenue,sd / A,50,14,3 / B,50,15,4", "", "a mean or a sum"),
+        (
+            "arm,users,orders,avg_order,sd / A,500,20,50,9 / B,500,15,53,8",
+            "--reward avg_order",
+            "orders or --count users",
+        ),
+        ("variant,converted,proportion / A,0,0.9 / A,1,0.1 / B,0,0.8 / B,1,0.2", "--reward converted", "no count"),
+        ("variant,users,conversions / A,12.5K,500 / B,12.4K,600", "", "Line 2: '12.5K'"),
         ("variant,ctr / A,3% / A,4% / B,5%", "", "rates, with no count"),
         (",A,B / Visitors,40,41 / Conversions,120,4", "", "Column 'A': more successes"),
         ("day,A,B / " + " / ".join(f"{day},{7 * day},{9 * day}" for day in range(1, 7)), "", "only ever grow"),

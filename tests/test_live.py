@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import numpy as np
-from driving import at_both_sizes, make_app, screen_text, settle, synchronous, using
+from driving import at_both_sizes, make_app, screen_text, settle, synchronous, until, using
 from test_plugins import PLUGIN
 
 from bandit_core import Replay, load, run
@@ -35,8 +35,7 @@ async def test_the_playhead_follows_the_keys(size):
 @synchronous
 async def test_it_starts_playing_and_space_pauses():
     async with make_app(paused=False, runs=50, steps=10_000).run_test() as pilot:
-        while not (moment := pilot.app.lab.watcher.moment) or moment.step < 3:
-            await pilot.pause(0.05)
+        await until(pilot, lambda: (moment := pilot.app.lab.watcher.moment) and moment.step >= 3)
         await pilot.press("space")
         await settle(pilot)
         assert 3 <= pilot.app.lab.watcher.moment.step == pilot.app.lab.playhead.step < 10_000

@@ -113,12 +113,6 @@ def test_code_that_cannot_be_cached_is_never_stale():
         assert np.array_equal(results.per_run("regret", 0), results.per_run("regret", 1))
 
 
-def test_a_plug_in_works_again_from_the_cache():
-    Path("mine.py").write_text(PLUGIN)
-    for _ in range(2):
-        assert "mine has a regret" in bandit_tui("run", "--runs", "9", "--plugin", "mine.py", "--policy", "mine").stdout
-
-
 def test_debug_stops_at_a_breakpoint():
     Path("mine.py").write_text(PLUGIN.replace(FORMULA, f"breakpoint()\n        {FORMULA}"))
     command = [

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 from bandit_core import Experiment, Replay, Scenario, run, verdict
 from bandit_core.theory import lai_robbins
@@ -78,12 +79,21 @@ def test_policies_of_equal_merit_are_seldom_told_apart():
     blind = experiment(
         ["uniform", "thompson", "ucb1", "epsilon-greedy epsilon=0.5"], 30, 30, means=[0.2, 0.5, 0.6], delay=99
     )
-    verdicts = [" ".join(verdict(run(blind.edit(seed=seed), workers=1))) for seed in range(400)]
-    assert np.mean(["beats" in text for text in verdicts]) < 0.06
-    assert all("too close to call" in text or "beats" in text for text in verdicts)
+    called = []
+    for seed in range(400):
+        results = run(blind.edit(seed=seed), workers=1)
+        best, *others = (results.per_run("regret", place) for place in results.ranking())
+        differing = [other for other in others if not np.allclose(best, other)]
+        beaten = sum(stats.ttest_rel(best, other).pvalue < 0.05 / 6 for other in differing)
+        text = " ".join(verdict(results))
+        assert (text.count(" by "), text.count("too close to call")) == (beaten, len(differing) - beaten)
+        called.append(beaten > 0)
+    assert 0 < np.mean(called) < 0.06
 
 
 def test_a_real_lead_is_called_but_not_from_one_run():
     contest = experiment(["ucb1", "kl-ucb"], 50, 3000, means=[0.02, 0.06, 0.1])
-    assert "KL-UCB beats UCB1 by" in verdict(run(contest))[0]
+    results = run(contest)
+    gap = results.difference("regret", "UCB1", "KL-UCB")
+    assert verdict(results) == [f"In regret, KL-UCB beats UCB1 by {gap.mean:.1f} ± {gap.margin:.1f}."]
     assert "one run cannot tell" in verdict(run(contest.edit(runs=1)))[0]

@@ -1,13 +1,18 @@
 """Results, Sweep and Play, and keeping work."""
 
 import shlex
+import threading
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from driving import User, at_both_sizes, make_app, screen_text, synchronous, using
+from driving import User, at_both_sizes, make_app, screen_text, synchronous, until, using
+from test_plugins import PLUGIN
 
-from bandit_core import ab_test, load, load_results
+from bandit_core import Replay, ab_test, load, load_results
+from bandit_core.files.documents import open_any
+from bandit_tui.app import BanditApp
+from bandit_tui.cli.request import Setup, resolve
 
 
 @at_both_sizes
@@ -25,8 +30,7 @@ async def test_one_key_opens_the_worst_run(size):
 async def test_results_fill_in_and_can_be_cancelled():
     async with make_app(runs=5_000_000).run_test(size=(120, 40)) as pilot:
         await pilot.press("2")
-        while not pilot.app.lab.results or "left" not in screen_text(pilot.app):
-            await pilot.pause(0.05)
+        await until(pilot, lambda: pilot.app.lab.results and "left" in screen_text(pilot.app))
         await User(pilot).press("x")
         assert User(pilot).sees("Cancelled", "of 5,000,000 runs", "beats")
         assert not pilot.app.lab.results.complete
@@ -144,3 +148,111 @@ async def test_a_table_is_picked_and_its_columns_chosen(size):
         await user.press("1")
         await user.edit("steps", "8000")
         assert sizes != user.lab.experiment.labels[2:] == ab_test(user.lab.experiment.scenario, 8000).labels[2:]
+
+
+@synchronous
+async def test_a_sweep_of_the_scenario_is_adopted():
+    async with using(make_app(runs=40, policy="thompson")) as user:
+        await user.press("3")
+        await user.edit("vary", "delay")
+        await user.edit("values", "300, 7")
+        await user.press("a")
+        assert (user.app.current_mode, user.lab.experiment.scenario.delay) == ("results", 7)
+        assert user.lab.experiment.sweep.key is None and user.lab.results.complete
+
+
+@synchronous
+async def test_saving_a_sweep_does_not_count_as_saving_the_experiment():
+    async with using(make_app(runs=20)) as user:
+        await user.edit("epsilon", "0.37")
+        await user.press("3", "ctrl+s", "enter")
+        assert "0.37" not in Path("testbed.toml").read_text()
+    (note,) = user.app.parting_notes()
+    assert "ε-greedy 0.37" in load(shlex.split(note)[-1]).labels
+
+
+@synchronous
+async def test_play_exports_its_own_chart():
+    async with using(make_app("casino", runs=20)) as user:
+        await user.press("4", "e")
+        assert "A figure" not in screen_text(user.app)
+        await user.press("escape", "#")
+        await user.enter("2")
+        await user.press("a", "s", "e")
+        await user.enter("game.svg")
+    figure = Path("game.svg").read_text()
+    assert "Regret in this game" in figure and "You" in figure and "20 runs" not in figure
+
+
+@synchronous
+async def test_the_app_never_exports_over_a_table_that_it_opened():
+    Path("t.csv").write_text("A,B\n1,0\n0,1\n")
+    async with using(BanditApp(resolve(None, {"data": ["t.csv"], "runs": "9"}), paused=True)) as user:
+        for keys in (["escape", "e"], ["escape", "p", "enter", "e"]):  # also after moving on to a preset
+            await user.press(*keys)
+            await user.enter("t.csv")
+            assert user.sees("would be lost")
+
+
+@synchronous
+async def test_a_long_export_shows_progress_and_can_be_cancelled():
+    async with make_app(runs=1, steps=10**10).run_test(size=(80, 24), notifications=True) as pilot:
+        await until(pilot, lambda: pilot.app.lab.watcher.moment)
+        await pilot.press("x", "e", "up", "enter")
+        await until(pilot, lambda: "0%" in screen_text(pilot.app) and "x cancels" in screen_text(pilot.app))
+        await pilot.press("x")
+        await until(pilot, lambda: "Did not write" in screen_text(pilot.app))
+    assert not list(Path().glob("*.csv")) and not list(Path().glob(".*.part"))
+
+
+@pytest.mark.parametrize("arms", ["a table that is gone", "many"])
+@synchronous
+async def test_printed_commands_work_from_anywhere(cli, monkeypatch, arms):
+    Path("mine.py").write_text(PLUGIN)
+    Path("t.csv").write_text("A,B\n1.5,2.5\n3.5,0.5\n1,4\n")
+    given = {"means": ",".join(["0.5"] * 3000)} if arms == "many" else {"data": ["t.csv"]}
+    given |= {"plugin": [Path("mine.py")], "policy": ["mine"], "runs": "3", "steps": "20"}
+    setup = Setup.of(given)
+    async with using(BanditApp(resolve(None, given), setup=setup, paused=True)) as user:
+        Path("t.csv").unlink()
+        await user.press("escape", "n", "y")
+        expected = user.lab.results.summary()
+    monkeypatch.chdir("state")
+    for note in user.app.parting_notes():
+        options = shlex.split(note[note.index("bandit-tui ") :].replace("bandit-tui run ", "bandit-tui "))[1:]
+        assert len(note) < 500 and "--plugin" in options
+        assert cli("run", *options, "--json").json["policies"] == expected
+    assert len(user.app.parting_notes()) == 2
+
+
+@synchronous
+async def test_a_new_replay_is_not_passed_off_as_a_saved_run():
+    async with using(
+        BanditApp(open_any(Path(__file__).parent / "fixtures/format-1/corrected.json"), paused=True)
+    ) as user:
+        assert user.sees("Arms: UCB, run 1")
+        await user.press("[", "[")
+        assert user.sees("GLR-KL-UCB, not a saved run", "since corrected it")
+        await user.press("2", "w")
+        assert user.app.current_mode == "results" and user.sees("cannot be replayed")
+        await user.press("x", "1")
+        assert user.sees("GLR-KL-UCB, run 1")
+
+
+@synchronous
+async def test_live_recovers_from_a_plug_in_that_never_returns(monkeypatch):
+    release = threading.Event()
+    real_at = Replay.at
+    monkeypatch.setattr(
+        Replay,
+        "at",
+        lambda replay, *rest, **more: (replay.experiment.seed or release.wait(), real_at(replay, *rest, **more))[1],
+    )
+    try:
+        async with make_app(runs=20).run_test(size=(120, 40)) as pilot:
+            await until(pilot, lambda: pilot.app.lab.results and pilot.app.workers)
+            await pilot.press("n")
+            await until(pilot, lambda: "Arms: ε-greedy" in screen_text(pilot.app))
+            release.set()
+    finally:
+        release.set()

@@ -114,6 +114,13 @@ def test_the_table_speaks_first(cli):
     assert report_on(cli, Path("t.csv").read_text(), *QUICK, "--goal", "minimize")["data"]["ship"] == "Original"
 
 
+def test_nothing_is_shipped_blindly(cli):
+    assert report_on(cli, totals(("A", 5000, 40)), *QUICK)["data"]["ship"] is None
+    bounces = "variant,sessions,bounce rate\nA,5000,40%\nB,5000,50%\n"
+    assert report_on(cli, bounces, *QUICK)["verdict"][0].startswith("Ship B only if more 'bounce rate' is better")
+    assert report_on(cli, bounces, *QUICK, "--goal", "minimize")["verdict"][0].startswith("Ship A: ")
+
+
 def test_the_next_split_is_thompsons(cli):
     arms = report_on(cli, totals(("A", 1000, 50), ("B", 1000, 60)), *QUICK)["data"]["arms"]
     b_wins = stats.beta(61, 941).expect(stats.beta(51, 951).cdf, lb=0, ub=0.2)
@@ -185,6 +192,14 @@ def test_the_gains_are_paired_totals_and_the_verdict_quotes_them(cli):
         f"gets {even['mean']:.0f} more conversions (+{even['low']:.0f} to +{even['high']:.0f}) than an even"
         in report["verdict"][1]
     )
+
+
+def test_the_verdict_and_the_table_agree_on_the_right_winner(cli):
+    report = report_on(cli, totals(("A", 9000, 270), ("B", 9000, 360)), "--steps", 2000, "--runs", 300)
+    shares = {each["label"]: each["found_best"] for each in report["policies"]}
+    named = ["Thompson", "even split", report["gains"][1]["against_label"]]
+    assert all(0.6 < shares[label] < 0.95 for label in named)
+    assert report["verdict"][-1].endswith(", ".join(f"{label} {shares[label]:.1%}" for label in named) + ".")
 
 
 def test_a_loss_and_a_saving_are_called_so(cli):

@@ -7,11 +7,14 @@ import shutil
 import signal
 import socket
 import subprocess
+import time
 from pathlib import Path
 
 import psutil
 import pytest
-from terminals import PROGRAM, Terminal, environment, is_gone, wait_until
+from terminals import LEAVE_FULL_SCREEN, PROGRAM, Terminal, environment, is_gone, wait_until
+
+from bandit_core import load
 
 ENDLESS = ("--runs", "1e7")
 QUICK = ("run", "--policy", "uniform", "--runs", "9", "--steps", "9", "--json")
@@ -34,6 +37,7 @@ def test_it_ends_at_any_time_and_restores_the_terminal(phase, way, status):
         ({"TERM": "xterm"}, rb"\[9[1-6];", False),
         ({"NO_COLOR": "1"}, None, False),
         ({"TERM": "linux"}, rb"\[9[1-6];", True),
+        ({"LC_ALL": "C"}, rb"\[[\d;]*38;5;", True),
         ({"PYTHONIOENCODING": "latin-1"}, rb"\[[\d;]*38;5;", True),
     ],
 )
@@ -65,6 +69,76 @@ def test_frames_are_dropped_while_the_terminal_is_behind():
         terminal.answering, frozen = True, terminal.text
         terminal.child.send("".join(terminal.held_back))
         wait_until(lambda: (terminal.read(), terminal.text != frozen)[1])
+
+
+def test_lost_and_split_answers_are_not_keys_and_do_not_hold_the_app_up():
+    with Terminal(PROGRAM, "--runs", "50", "--steps", "100000") as terminal:
+        terminal.wait_for("explore arm")
+        for cut in (1, 2, 4, None, None):
+            terminal.answering = False
+            wait_until(lambda: (terminal.read(), len(terminal.held_back) >= 3)[1])
+            answers, terminal.held_back = terminal.held_back, []
+            if cut:  # the halves arrive further apart than those of any key, and the other answers are lost
+                terminal.child.send(answers[0][:cut])
+                time.sleep(0.4)
+                terminal.child.send(answers[0][cut:])
+            terminal.answering, frozen = True, terminal.text
+            wait_until(lambda frozen=frozen: (terminal.read(), terminal.text != frozen)[1])
+        terminal.child.send(" ")
+        terminal.wait_for("paused")
+        assert "Arms: ε-greedy 0.1, run 1" in terminal.text
+
+
+def test_a_late_answer_is_not_left_for_the_shell():
+    with Terminal(
+        "sh", "-c", f"{shlex.quote(PROGRAM)} --runs 50 --steps 100000; read line; echo got:$line:"
+    ) as terminal:
+        terminal.wait_for("explore arm")
+        terminal.answering = False
+        wait_until(lambda: (terminal.read(), terminal.held_back)[1])
+        terminal.child.send("q")
+        for _ in range(20):
+            terminal.read()
+        terminal.child.send("".join(terminal.held_back))
+        terminal.answering = True
+        wait_until(lambda: (terminal.read(), LEAVE_FULL_SCREEN in terminal.output)[1])
+        terminal.child.send("typed\r")
+        terminal.wait_for("got:typed:")
+
+
+def test_edits_outlive_a_kill():
+    with Terminal(PROGRAM, "--runs", "50") as terminal:
+        terminal.wait_for("Arms: ")
+        terminal.child.send("n")
+        wait_until(lambda: (terminal.read(), list(Path("state").rglob("*.toml")))[1])
+        terminal.child.kill(signal.SIGKILL)
+    with Terminal(PROGRAM, "--runs", "50") as terminal:
+        terminal.wait_for("Unsaved edits from an earlier start")
+        terminal.child.send("q")
+        assert terminal.finish() == 0
+    assert load(terminal.output.decode().split()[-1]).seed == 1
+
+
+def test_quitting_asks_about_a_running_export_and_leaves_no_draft():
+    with Terminal(PROGRAM, "--runs", "1", "--steps", "1e10", "--paused") as terminal:
+        terminal.wait_for("Arms: ")
+        terminal.child.send("e")
+        terminal.wait_for("once all runs are in")  # a toast, which must not stand in for the question
+        terminal.child.send("\x1b[A\r")
+        terminal.wait_for("Writing testbed-pulls.csv")
+        terminal.child.send("q")
+        terminal.wait_for("still being written")
+        assert list(Path().glob(".*.part"))
+        terminal.child.send("y")
+        assert terminal.finish() == 0
+    assert not list(Path().glob(".*.part")) and not list(Path().glob("*.csv"))
+
+
+def test_a_full_disk_is_a_message_and_costs_no_export():
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([PROGRAM, *QUICK, "--out", "c.csv"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2 and done.stderr.count("\n") == 1 and "No space left" in done.stderr
+    assert Path("c.csv").exists()
 
 
 def test_an_interrupted_run_exits_with_130_and_leaves_no_file():

@@ -6,6 +6,7 @@ import unicodedata
 YES = ("true", "yes", "y", "t")
 NO = ("false", "no", "n", "f")
 MISSING = ("", "na", "n/a", "#n/a", "null", "none", "-", "--", "–", "—")
+NO_ARM = ("", "(not set)", "(blank)", "(none)", "null", "nan", "n/a", "#n/a", "<na>", "undefined")
 CURRENCIES = "$€£¥₹"
 
 _TOTAL_WORD = r"(?:grand |sub-?)?totals?|sum|summe|gesamt|overall"
@@ -16,8 +17,10 @@ _DATE = re.compile(
     r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].*)?|\d{4}-W?\d\d|\d\d?:\d\d.*"
     r"|\d\d?[ -][A-Za-z]{3,9}[ -]\d{2,4}( .*)?|[A-Za-z]{3,9} \d\d?, \d{4}( .*)?"
 )
-# Loose on purpose: a column of "(12)" counts as numbers, so that the refusal can point at a cell.
-_NUMBER = re.compile(rf"(?i)[-+−({CURRENCIES} ]*([.,]?\d[\d.,' ]*(e[-+]?\d+)?|nan|inf|infinity)[-%){CURRENCIES} ]*")
+# Loose on purpose: a column of "(12)" or "12K" counts as numbers, so that the refusal can point at a cell.
+_NUMBER = re.compile(
+    rf"(?i)[-+−({CURRENCIES} ]*([.,]?\d[\d.,' ]*(e[-+]?\d+|[km])?|nan|inf|infinity)[-%){CURRENCIES} ]*"
+)
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")  # but not the joiners, which are part of a spelling
 
@@ -36,6 +39,10 @@ def key_of(cell: str) -> str:
 def folded(name: str) -> str:
     """Letter case, full-width letters and a closing full stop make no other name."""
     return unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
+
+
+def names_an_arm(cell: str) -> bool:
+    return cell.lower() not in NO_ARM
 
 
 def is_date(cell: str) -> bool:

@@ -18,10 +18,11 @@ from bandit_core.data.shape.roles import Roles, choose_roles
 from bandit_core.data.summarise.arms import arms_named, summarise, with_pulled_arms
 from bandit_core.data.summarise.blanks import settle_blanks
 from bandit_core.data.summarise.groups import like_for_like
+from bandit_core.data.summarise.mixtures import ask_about_mixtures
 from bandit_core.data.summarise.running_totals import refuse_running_rewards, settle_running_totals
 from bandit_core.data.summarise.subtotals import without_totals
 from bandit_core.data.summarise.tallies import check_counts, tally_columns, tally_rows
-from bandit_core.data.summarise.users import settle_users
+from bandit_core.data.summarise.users import settle_users, with_arms_of_users
 
 
 def read_observations(
@@ -61,13 +62,15 @@ def _read_columns(table: Table, arms: list[Column], columns: list[Column], optio
 
 def _read_rows(table: Table, roles: Roles, options: ReadingOptions) -> Observations:
     notes: list[str] = []
-    tallies = tally_rows(roles, options)
+    tallies = tally_rows(roles, options, notes)
+    tallies = with_arms_of_users(tallies, roles, options.user)
     tallies = without_totals(tallies, roles, options)
+    ask_about_mixtures(tallies, roles, options)
     check_counts(tallies, roles)
     named = arms_named(tallies)
     tallies = settle_blanks(tallies, options.blank, notes)
     tallies = settle_running_totals(tallies, roles, options.cumulative, notes)
-    tallies = settle_users(tallies, roles, options.user, notes)
+    tallies = settle_users(tallies, options.user, notes)
     tallies = with_pulled_arms(tallies, named, notes)
     comparison = like_for_like(tallies, roles, options.within)
     if options.success:
@@ -87,6 +90,6 @@ def _read_rows(table: Table, roles: Roles, options: ReadingOptions) -> Observati
 def _shape(roles: Roles) -> Shape:
     if not roles.count:
         return "log"
-    if roles.counts_outcomes:
+    if roles.counts_outcomes or roles.counts_amounts:
         return "outcomes"
     return "means" if roles.spread else "totals"

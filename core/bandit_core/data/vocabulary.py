@@ -56,6 +56,7 @@ SUCCESSES = _words("""reward rewards payoff payout outcome success successes win
     order orders transactions checkouts bookings booked signup signups registrations registered leads installs
     downloads subscriptions subscribed completions completed open opens opened replies responses responded retention
     retained visit visited""")
+YES_OR_NO = _words("conversion converted clicked purchased bought retained success")  # whose mean is a rate
 FAILURES = _words("failure failures failed fails losses misses unconverted")
 NEGATIONS = _words("no not non didn without")
 MONEY = _words("""revenue revenues rev amount amounts spend spent spending cost costs profit income earnings gmv
@@ -63,6 +64,8 @@ MONEY = _words("""revenue revenues rev amount amounts spend spent spending cost 
 RATES = _words("rate ratio percent percentage pct proportion ctr cvr cr")
 MEANS = _words("mean average avg per arpu aov rpv")
 SDS = _words("sd std stdev stddev deviation")
+UNWANTED = _words("""bounce bounces bounced churn churned unsubscribe unsubscribes unsubscribed latency load ms error
+    errors crash crashes refund refunds refunded complaints cancelled cancellations cost costs""")
 CONTROLS = _words("control ctrl baseline original holdout default current existing old placebo")
 RIVALS = _words("treatment treated variant variation test experiment challenger new")
 
@@ -108,7 +111,7 @@ def _kind_of_figure(name: str, words: set[str]) -> Meaning:
         return Meaning.VARIANCE
     is_money = bool(words & MONEY or set(name) & set(CURRENCIES) or ("value" in words and len(words) > 1))
     if words & MEANS:
-        return Meaning.RATE if words & SUCCESSES and not is_money else Meaning.MEAN
+        return Meaning.RATE if words & YES_OR_NO and not is_money and "per" not in words else Meaning.MEAN
     if words & RATES or "%" in name:
         return Meaning.RATE
     if is_money:

@@ -1,6 +1,7 @@
 """From a preset or file and the options that override it, to an experiment; and back again."""
 
 import json
+import os
 import shlex
 import sys
 import tomllib
@@ -40,7 +41,9 @@ class Setup:
     def of(cls, given: dict[str, Any]) -> "Setup":
         """From the options that were given, with the plug-ins loaded."""
         check_workers(given.get("workers"))
-        setup = cls(given.get("workers"), given.get("cluster"), given.get("debug", False), given.get("plugin", ()))
+        # Whole paths, so that a printed command works from any folder.
+        plugins = [Path(os.path.expanduser(path)).absolute() for path in given.get("plugin", ())]
+        setup = cls(given.get("workers"), given.get("cluster"), given.get("debug", False), plugins)
         setup.load_plugins()
         with redirect_stdout(sys.stderr):
             policy_names()  # so that a broken installed plug-in is reported now, and not by a form
@@ -153,8 +156,7 @@ def command_for_file(path: Path, setup: Setup, verb: str | None = None) -> str:
 
 
 def _plugin_options(setup: Setup) -> list[str]:
-    """With whole paths, so that a command works from any folder."""
-    return [word for path in setup.plugins for word in ("--plugin", str(path.expanduser().absolute()))]
+    return [word for path in setup.plugins for word in ("--plugin", str(path))]
 
 
 def _inline(value: Any) -> str:

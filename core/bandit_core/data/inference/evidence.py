@@ -38,6 +38,7 @@ class Evidence:
     leader: ArmEvidence
     ship: bool
     uneven_split: bool
+    maximises: bool
 
 
 @lru_cache(maxsize=4)
@@ -61,8 +62,9 @@ def weigh(observed: Observations, control: int, sign: float) -> Evidence:
         arms=tuple(arms),
         control=arms[control],
         leader=leader,
-        ship=leader.p_best >= SURE_ENOUGH and observed.comparable,
+        ship=leader.p_best >= SURE_ENOUGH and observed.comparable and len(arms) > 1,
         uneven_split=beyond_chance(counts, np.full_like(counts, counts.mean()), freedom=len(counts) - 1),
+        maximises=sign > 0,
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from bandit_core.data.inference.evidence import SURE_ENOUGH, ArmEvidence, Evidence, Range
 from bandit_core.data.observations import Observations
+from bandit_core.data.vocabulary import UNWANTED, words_of
 from bandit_core.text import arm_title, count_of, listed, number, printable, signed
 
 SHAPES = {
@@ -84,6 +85,8 @@ def recommendation(observed: Observations, evidence: Evidence) -> str:
         groups = listed([f"'{printable(column)}'" for column in observed.uneven_in])
         return f"Too early to say: the arms never all ran on the same {groups}, which may explain any difference."
     odds = chance(evidence.leader.p_best).replace(">", "over ")
+    if evidence.ship and (reward := _unwanted_reward(observed, evidence)):
+        return f"Ship {name} only if more '{reward}' is better: its chance of having the most is {odds}."
     if evidence.ship:
         return f"Ship {name}: its chance of being the best arm is {odds}."
     if odds == chance(SURE_ENOUGH):
@@ -93,9 +96,17 @@ def recommendation(observed: Observations, evidence: Evidence) -> str:
     )
 
 
+def _unwanted_reward(observed: Observations, evidence: Evidence) -> str:
+    """The reward's name, if it is being maximised although it sounds like a bounce or a cost."""
+    name = observed.columns.get("reward", "")
+    return printable(name) if evidence.maximises and UNWANTED.intersection(words_of(name)) else ""
+
+
 def cautions(observed: Observations, evidence: Evidence) -> list[str]:
     """What is odd about this table."""
     sentences = []
+    if reward := _unwanted_reward(observed, evidence):
+        sentences.append(f"If less '{reward}' is better, set the goal to minimize (--goal minimize).")
     if observed.uneven_in and observed.comparable:
         groups = listed([f"'{printable(column)}'" for column in observed.uneven_in])
         sentences.append(f"The split of traffic differs by {groups}, so arms are compared like for like within it.")

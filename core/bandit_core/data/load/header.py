@@ -2,7 +2,7 @@
 
 from statistics import mode
 
-from bandit_core.data.cells import is_reward
+from bandit_core.data.cells import is_reward, may_be_summary
 from bandit_core.errors import InputError
 
 
@@ -21,9 +21,28 @@ def find_header(rows: list[list[str]]) -> int:
     if worded:
         # Between equals, a blank row marks the end of a title.
         return max(worded, key=lambda index: (min(filled[index], len(rows[first])), index and not filled[index - 1]))
-    if not _numbers_are_names(rows[first], rows[first + 1 :]):
+    is_crosstab = heads_outcomes(rows[first]) and any(map(_has_counts, rows[first + 1 :]))
+    if not is_crosstab and not _numbers_are_names(rows[first], rows[first + 1 :]):
         raise InputError("The table starts with data. Add a first row that names each column in words.", "data")
     return first
+
+
+def heads_outcomes(row: list[str]) -> bool:
+    """Such as "variant,0,1", over the counts of each arm's failures and successes."""
+    outcomes = sorted(cell.lower() for cell in row[1:] if cell and not may_be_summary(cell))
+    return not is_reward(row[0]) and outcomes in (["0", "1"], ["false", "true"], ["no", "yes"])
+
+
+def _has_counts(row: list[str]) -> bool:
+    return len(row) > 2 and not is_reward(row[0]) and any(cell.isdecimal() and len(cell) > 1 for cell in row[1:])
+
+
+def column_names(header: list[str], below: list[list[str]]) -> list[str]:
+    names = [name or f"column {place + 1}" for place, name in enumerate(header)]
+    if heads_outcomes(header) and any(map(_has_counts, below)):
+        meanings = dict.fromkeys(["0", "false", "no"], "failures") | dict.fromkeys(["1", "true", "yes"], "successes")
+        names = [meanings.get(name.lower(), name) for name in names]
+    return names
 
 
 def _numbers_are_names(row: list[str], below: list[list[str]]) -> bool:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from bandit_core.data.cells import folded, tidy
 from bandit_core.data.load.delimited import HEAD_LINES, cleaned, load_text
-from bandit_core.data.load.header import find_header
+from bandit_core.data.load.header import column_names, find_header
 from bandit_core.errors import InputError
 
 Mask = NDArray[np.bool_]
@@ -72,7 +72,7 @@ class Table:
         self.header = head[self.header_row]
         if sum(map(bool, self.header)) < 2:
             raise InputError("Found no header of two or more columns. Separate them with commas or tabs.", "data")
-        self.names = [name or f"column {place + 1}" for place, name in enumerate(self.header)]
+        self.names = column_names(self.header, head[self.header_row + 1 :])
         [(length,)] = self.query("SELECT count(*) FROM cells")
         self.kept = np.ones(length, dtype=bool)
         self.kept[self.header_row] = False

@@ -5,6 +5,7 @@ from bandit_core.data.options import NO_COLUMN, ReadingOptions
 from bandit_core.data.questions import Answer, Question
 from bandit_core.data.shape.columns import Column, answers_naming, lists_users, rows_are_distinct, with_meaning
 from bandit_core.data.vocabulary import SPREADS, UNNAMED, Meaning
+from bandit_core.errors import InputError
 
 
 def lists_each_outcome(reward: Column, keys: list[Column]) -> bool:
@@ -14,6 +15,12 @@ def lists_each_outcome(reward: Column, keys: list[Column]) -> bool:
     arm = keys[0]
     pairs = {(folded(name), outcome) for name, outcome in zip(arm.sample, reward.sample, strict=True)}
     return reward.yes_no or len(pairs) == 2 * len(arm.distinct)
+
+
+def lists_each_amount(reward: Column, keys: list[Column]) -> bool:
+    """The same for a few amounts that each arm has a row of, such as 0, 1 and 2 purchases."""
+    is_few = not reward.binary and 1 < len(reward.distinct) <= len(reward.cells) / 1.5
+    return is_few and rows_are_distinct([*keys, reward]) and not rows_are_distinct(keys)
 
 
 def choose_count(reward: Column, keys: list[Column], free: list[Column], options: ReadingOptions) -> Column | None:
@@ -31,6 +38,12 @@ def choose_count(reward: Column, keys: list[Column], free: list[Column], options
     if reward.meaning is not Meaning.MONEY:
         unnamed = with_meaning(numbers, Meaning.SUCCESS, *UNNAMED)
         able = [column for column in unnamed if column.could_count(reward) and not column.binary]
+    if reward.meaning is Meaning.MEAN:  # a mean order is a mean over orders
+        stems = {"order"} if reward.words == ["aov"] else set(reward.words)
+        successes = with_meaning(numbers, Meaning.SUCCESS)
+        named = [column for column in successes if column.words[-1].removesuffix("s") in stems] + named
+    if len(named) == 1 and lists_each_amount(reward, keys):
+        return named[0]
     if len(named) == 1 and not lists_users(free):
         if reward.meaning in UNNAMED and reward.whole and not options.reward and not with_meaning(free, *SPREADS):
             meaning = f"it counts successes out of '{named[0].name}'"
@@ -58,6 +71,8 @@ def _count_beside_outcome(
     possible = named
     if is_summary and not named and (is_named or lists_each_outcome(reward, keys)):
         possible = [column for column in numbers if column.whole and not column.binary and not column.numbers_rows]
+    if not possible and lists_each_outcome(reward, keys) and with_meaning(numbers, Meaning.RATE):
+        raise InputError(f"The table gives the share of each '{reward.name}', with no count. Add one.", "data")
     if not possible or (reward.yes_no and not is_summary):
         return None
     answers = answers_naming("count", possible) + no_count

@@ -6,7 +6,7 @@ Totals are turned so that each arm has its own rows. Plain rewards stay as they 
 import re
 from collections import Counter
 
-from bandit_core.data.cells import is_total, may_be_summary
+from bandit_core.data.cells import NO, YES, folded, is_reward, is_total, may_be_summary
 from bandit_core.data.load.table import Origin, Table
 from bandit_core.data.shape.columns import Column, check_named_once
 from bandit_core.data.vocabulary import ARMS, SPREADS, Meaning, meaning_of, names_control, sounds_like_arm, words_of
@@ -29,6 +29,15 @@ def turned(table: Table, columns: list[Column]) -> Table | None:
     others += [column for column in columns if column.numeric and column.meaning is Meaning.DATE]
     if len(numbers) < 2:
         return None
+    figures: list[Figure]
+    if _is_crosstab(columns[0], arms := [column for column in numbers if column is not columns[0]]):
+        figures = [
+            ((), column.name, "successes" if folded(row[0])[0] in "1ty" else "failures", row[column.place])
+            for row in table.rows()
+            for column in arms
+            if is_reward(row[0]) or row[0].lower() in YES + NO
+        ]
+        return _rebuilt(table, [], figures)
     if pairs := _arm_and_measure(numbers):
         rows = table.rows()
         figures = [
@@ -53,7 +62,18 @@ def turned(table: Table, columns: list[Column]) -> Table | None:
 
 def _holds_figures(column: Column) -> bool:
     unnamed = not column.table.header[column.place]
-    return column.numeric and not unnamed and column.meaning not in BOOKKEEPING and not is_total(column.name)
+    is_margin = is_total(column.name) or column.words == ["all"]
+    return column.numeric and not unnamed and column.meaning not in BOOKKEEPING and not is_margin
+
+
+def _is_crosstab(first: Column, arms: list[Column]) -> bool:
+    """A row for "no" and a row for "yes", with a count under each arm."""
+    outcomes = [cell.lower() for cell in first.cells if not may_be_summary(cell)]
+    if len(outcomes) != 2 or not {"0", *NO} & set(outcomes) or not {"1", *YES} & set(outcomes) or len(arms) < 2:
+        return False
+    are_counts = all(column.whole and not column.binary for column in arms)
+    is_outcome = meaning_of(first.name) in (Meaning.SUCCESS, Meaning.EVENT) or _named_as_arms(arms)
+    return are_counts and is_outcome and not any(meaning_of(column.name) in TRIALS | RESULTS for column in arms)
 
 
 def _names_measures(column: Column, arms: list[Column]) -> bool:

@@ -20,6 +20,10 @@ def choose_reward(columns: list[Column], options: ReadingOptions, arm_is_open: b
     likely = _likely_rewards(numbers, is_log=is_switched_off(options.count) or lists_users(columns))
     named = bool(with_meaning(likely, Meaning.SUCCESS, Meaning.MONEY))
     outcomes = outcome_columns(columns, has_named_reward=named, has_numbers=bool(likely))
+    if with_meaning(numbers, Meaning.COUNT) and any(
+        each.meaning is Meaning.SUCCESS and not each.binary for each in likely
+    ):
+        outcomes = []  # each row has its own trials and successes, so its words name a metric
     answers = [answer for column in outcomes for answer in outcome_answers(column, columns, options)]
     if len(likely) == 1 and not answers:
         return likely[0]
@@ -45,6 +49,9 @@ def _likely_rewards(numbers: list[Column], is_log: bool) -> list[Column]:
         return successes
     if has_count and (rates := with_meaning(numbers, Meaning.RATE)) and not successes:
         return rates
+    sums = [column for column in numbers if column.words == ["sum"]]
+    if has_count and sums and not successes:
+        return sums
     if named := with_meaning(numbers, *MEASURES):
         return sorted(named, key=lambda column: column not in successes) + flags
     unnamed = sorted(with_meaning(numbers, *UNNAMED), key=lambda column: not column.binary)

@@ -6,7 +6,7 @@ from bandit_core.data.options import ReadingOptions, is_switched_off
 from bandit_core.data.questions import Question
 from bandit_core.data.shape.arm import choose_arm
 from bandit_core.data.shape.columns import Column, check_named_once, find_place, with_meaning
-from bandit_core.data.shape.count import choose_count, choose_spread, lists_each_outcome
+from bandit_core.data.shape.count import choose_count, choose_spread, lists_each_amount, lists_each_outcome
 from bandit_core.data.shape.outcomes import outcome_answers
 from bandit_core.data.shape.reward import choose_reward
 from bandit_core.data.vocabulary import UNNAMED, Meaning
@@ -20,6 +20,7 @@ class Roles:
     count: Column | None  # of trials or, if it is named so, of failures
     spread: Column | None  # beside means
     counts_outcomes: bool  # each row says how often its outcome came up, rather than how many trials it holds
+    counts_amounts: bool  # the same for an amount, such as a rating
     others: list[Column]
 
     def names(self) -> dict[str, str]:
@@ -44,12 +45,18 @@ def choose_roles(columns: list[Column], options: ReadingOptions) -> Roles:
     if not options.count and "user" not in given:
         count = choose_count(reward, keys, free, options)
     counts_outcomes = bool(options.success) or (count is not None and lists_each_outcome(reward, keys))
+    counts_amounts = count is not None and not counts_outcomes and lists_each_amount(reward, keys)
     spread = None
-    if count and not counts_outcomes and reward.meaning in (Meaning.MEAN, Meaning.MONEY, *UNNAMED):
+    if (
+        count
+        and not counts_outcomes
+        and not counts_amounts
+        and reward.meaning in (Meaning.MEAN, Meaning.MONEY, *UNNAMED)
+    ):
         spread = choose_spread(reward, free)
     check_named_once([column for column in (arm, reward, count, spread) if column])
     others = [column for column in columns if column not in (arm, reward, count, spread)]
-    return Roles(arm, reward, count, spread, counts_outcomes, others)
+    return Roles(arm, reward, count, spread, counts_outcomes, counts_amounts, others)
 
 
 def _given(columns: list[Column], options: ReadingOptions) -> dict[str, Column]:

@@ -30,7 +30,7 @@ def settle_running_totals(tallies: Tallies, roles: Roles, cumulative: bool | Non
         return tallies
     dates = _date_column(roles)
     series = _series(tallies, roles, dates)
-    orders = [order for order in _orders(tallies, series, dates) if _rises(tallies.counts[order], series[order])]
+    orders = [order for order in _orders(tallies, series, dates) if _runs_on(tallies.counts[order], series[order])]
     if cumulative is None:
         is_named_so = bool(TELLING_WORDS & {*roles.reward.words, *roles.count.words})
         if not dates or dates.meaning is not Meaning.DATE:  # rows sorted by size would pass for dates in reverse
@@ -66,7 +66,7 @@ def _parts(roles: Roles) -> list[Column]:
 def _series(tallies: Tallies, roles: Roles, dates: Column | None) -> Codes:
     """Rows that continue one another share a number: an arm on one device, say."""
     parts = [column for column in _parts(roles) if column is not dates]
-    if roles.counts_outcomes:
+    if roles.counts_outcomes or roles.counts_amounts:
         parts.append(roles.reward)
     return combined([tallies.arms.codes, *(column.labels.codes[tallies.rows] for column in parts)])
 
@@ -104,16 +104,23 @@ def _rises(values: Floats | Codes, series: Codes) -> bool:
     return bool((np.diff(values)[_continues(series)] >= 0).all())
 
 
+def _runs_on(values: Floats, series: Codes) -> bool:
+    """Like `_rises`, but a refund or a filter of bots may lower a running total a little now and then."""
+    continues = _continues(series)
+    before, after = values[:-1][continues], values[1:][continues]
+    return bool((after >= 0.9 * before).all() and np.count_nonzero(after < before) <= len(before) / 3)
+
+
 def _only_grow(tallies: Tallies, series: Codes, orders: list[Codes]) -> bool:
     lengths = np.bincount(series)
     if 2 * np.count_nonzero(lengths > 1) <= len(lengths):
         return False
     for order in orders:
-        continues = _continues(series[order])
-        arrivals = np.diff(tallies.counts[order])[continues]
-        gains = np.diff(tallies.totals[order])[continues]
-        # A refund may lower a running total now and then.
-        if np.mean(arrivals > 0) >= 1 / 3 and (np.mean(gains < 0) <= 0.1 or not tallies.binary):
+        arrivals = np.diff(tallies.counts[order])[_continues(series[order])]
+        rewards_run_on = not tallies.binary or _runs_on(tallies.totals[order], series[order])
+        # Steady daily traffic also has only small falls, but it does not grow.
+        grows = (arrivals >= 0).all() or tallies.counts.max() > 1.5 * tallies.counts.min()
+        if np.mean(arrivals > 0) >= 1 / 3 and grows and rewards_run_on:
             return True
     return False
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bandit_core.data.cells import folded, is_total, key_of, may_be_summary, total_of
+from bandit_core.data.cells import folded, is_total, key_of, may_be_summary, names_an_arm, total_of
 from bandit_core.data.load.table import Codes, Labels, Mask
 from bandit_core.data.options import ReadingOptions
 from bandit_core.data.questions import Answer, Question
@@ -29,10 +29,12 @@ def without_totals(tallies: Tallies, roles: Roles, options: ReadingOptions) -> T
     tallies = tallies.without(_totals_of_an_arm(tallies.arms), "total")
     tallies = _with_arms_filled_down(tallies, parts)
     for column in parts:
-        tallies = tallies.without(_called_total(tallies, column), "total")
-    tallies = tallies.without(tallies.arms.where(lambda name: not name), "no arm")
+        tallies = _without_called_totals(tallies, column, parts, trust_totals=column is not roles.reward)
+    tallies = tallies.without(~tallies.arms.where(names_an_arm), "no arm")
     for column in parts:
         tallies = tallies.without(_adding_up(tallies, column, parts), "total")
+    if roles.count and not parts:
+        tallies = tallies.without(_indented_parts(tallies), "part of the row above")
     if roles.count:
         tallies = tallies.without(_adding_up_the_arms(tallies), "total")
     return _without_plain_total(tallies, roles, options)
@@ -74,12 +76,45 @@ def _labels(tallies: Tallies, column: Column) -> Labels:
     return column.labels.take(tallies.rows)
 
 
-def _called_total(tallies: Tallies, column: Column) -> Mask:
-    """These need not add up, since a visitor may be counted on two devices or days."""
+def _groups_across(tallies: Tallies, column: Column, parts: Sequence[Column]) -> Codes:
+    """Rows that differ only in this column share a number."""
+    return combined([tallies.arms.codes, *(_labels(tallies, other).codes for other in parts if other is not column)])
+
+
+def _without_called_totals(tallies: Tallies, column: Column, parts: Sequence[Column], trust_totals: bool) -> Tallies:
+    """Where a total is not the sum of its parts, they overlap or some are missing, and it is the total that counts."""
     labels = _labels(tallies, column)
     called = labels.where(lambda name: is_total(name) or words_of(name)[:1] == ["all"]) | _totals_of_an_arm(labels)
-    has_other_rows = tallies.by_arm(~called) > 0
-    return called & (has_other_rows[tallies.arms.codes] | tallies.arms.where(lambda name: not name))
+    if not called.any():
+        return tallies
+    groups, counts = _groups_across(tallies, column, parts), np.nan_to_num(tallies.counts)
+    of_total, of_parts = (np.bincount(groups, counts * rows)[groups] for rows in (called, ~called))
+    is_off = (np.bincount(groups, called)[groups] == 1) & (of_parts > 0) & ~np.isclose(of_parts, of_total, ROUNDING)
+    is_off &= trust_totals & tallies.arms.where(bool)
+    has_other_rows = (tallies.by_arm(~called) > 0)[tallies.arms.codes] | ~tallies.arms.where(bool)
+    return tallies.without(
+        np.where(is_off, ~called, called & has_other_rows), "total or its parts" if is_off.any() else "total"
+    )
+
+
+def _indented_parts(tallies: Tallies) -> Mask:
+    """A compact pivot table lists each arm, and then its parts in the same column. Saving loses the indents."""
+    rows = np.flatnonzero(~tallies.arms.where(is_total))
+    counts, totals = np.nan_to_num(tallies.counts[rows]), np.nan_to_num(tallies.totals[rows])
+    running_counts, running_totals = np.cumsum(counts), np.cumsum(totals)
+    is_part = np.zeros(len(tallies.rows), bool)
+    head = 0
+    while head < len(rows):
+        last = int(np.searchsorted(running_counts, running_counts[head] + counts[head]))
+        if not head < last < len(rows) or running_counts[last] - running_counts[head] != counts[head]:
+            return np.zeros_like(is_part)
+        if running_totals[last] - running_totals[head] != totals[head]:
+            return np.zeros_like(is_part)
+        is_part[rows[head + 1 : last + 1]] = True
+        head = last + 1
+    # Parts have the same names under each arm.
+    names_of_parts = tallies.arms.codes[is_part]
+    return is_part & (len(np.unique(names_of_parts)) < len(names_of_parts) and len(rows) - is_part.sum() > 1)
 
 
 def _half_of_their_group(tallies: Tallies, groups: Codes) -> Mask:
@@ -92,8 +127,7 @@ def _half_of_their_group(tallies: Tallies, groups: Codes) -> Mask:
 def _adding_up(tallies: Tallies, column: Column, parts: Sequence[Column]) -> Mask:
     """The rows of a label, such as an empty one, that always equal the sum of the rows beside them."""
     labels = _labels(tallies, column)
-    others = [_labels(tallies, other).codes for other in parts if other is not column]
-    groups = combined([tallies.arms.codes, *others])
+    groups = _groups_across(tallies, column, parts)
     is_sum = _half_of_their_group(tallies, groups)
     # Of two equal rows either is the sum of the other, so it takes a telling label to call one a total.
     is_telling = labels.where(lambda name: not name or may_be_summary(name))

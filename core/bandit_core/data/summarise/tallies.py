@@ -59,22 +59,25 @@ class Tallies:
         return self.table.error(int(self.rows[tallies.argmax()]), problem)
 
 
-def tally_rows(roles: Roles, options: ReadingOptions) -> Tallies:
+def tally_rows(roles: Roles, options: ReadingOptions, notes: list[str]) -> Tallies:
     """One tally for each row."""
     table = roles.arm.table
     variances = None
     if roles.counts_outcomes:
         counts, totals = _outcomes(roles, options)
+    elif roles.count and roles.counts_amounts:
+        (counts,), (amounts,) = read_numbers([roles.count], whole=True), read_numbers([roles.reward])
+        totals, variances = counts * amounts, np.zeros_like(counts)
     elif roles.count is None:
         _refuse_bare_rates(roles.reward)
         counts, (totals,) = np.ones(len(table.kept)), read_numbers([roles.reward])
     elif roles.spread:
         counts, totals, variances = _means(roles.reward, roles.count, roles.spread)
     elif roles.reward.meaning is Meaning.RATE:
-        counts, totals = _rates(roles.reward, roles.count)
+        counts, totals = _rates(roles.reward, roles.count, notes)
     else:
         counts, totals = _successes(roles.reward, roles.count)
-    binary = roles.counts_outcomes or (roles.count is not None and not roles.spread)
+    binary = roles.counts_outcomes or (roles.count is not None and variances is None)
     every_row = Tallies(table, np.arange(len(counts)), roles.arm.labels, counts, totals, binary, variances)
     first = int(table.kept.argmax())
     return every_row.take(slice(first, None) if table.kept[first:].all() else table.kept)  # a slice copies nothing
@@ -98,6 +101,10 @@ def _refuse_bare_rates(reward: Column) -> None:
 def _means(mean: Column, count: Column, spread: Column) -> tuple[Floats, Floats, Floats]:
     (counts,) = read_numbers([count], whole=True)
     means, spreads = read_numbers([mean, spread])
+    if {"total", "sum"} & set(mean.words):
+        means = means / np.maximum(counts, 1)
+    elif mean.meaning is not Meaning.MEAN:
+        raise InputError(f"'{mean.name}' may be a mean or a sum. Put one of those words in its name.", "data")
     lacking = mean.table.kept & (counts > 1) & np.isfinite(means) & ~(spreads >= 0)
     if lacking.any():
         raise mean.table.error(lacking, f"'{spread.name}' must be a number of 0 or more. Fill it in.")
@@ -108,12 +115,14 @@ def _means(mean: Column, count: Column, spread: Column) -> tuple[Floats, Floats,
     return counts, counts * means, np.nan_to_num(variances) * (1 - 1 / np.maximum(counts, 1))
 
 
-def _rates(rate: Column, count: Column) -> tuple[Floats, Floats]:
+def _rates(rate: Column, count: Column, notes: list[str]) -> tuple[Floats, Floats]:
     (counts,) = read_numbers([count], whole=True)
     (rates,) = read_numbers([rate], percent=True)
     named_percent = "%" in rate.name or bool({"percent", "percentage", "pct"} & set(rate.words))
     if rate.has_percent_signs or named_percent or (rates[rate.table.kept] > 1).any():
         rates = rates / 100
+    else:
+        notes.append(f"Took '{rate.name}' as a fraction, so 0.5 is 50%. If it is in percent, put % in its name.")
     return counts, counts * rates
 
 

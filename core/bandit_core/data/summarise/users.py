@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from bandit_core.data.cells import names_an_arm
 from bandit_core.data.load.table import is_blank
 from bandit_core.data.options import NO_COLUMN, is_switched_off
 from bandit_core.data.questions import Answer, Question
@@ -16,14 +17,28 @@ from bandit_core.text import count_of
 ANONYMOUS = 0  # in place of a hash, for rows whose user is blank
 
 
-def settle_users(tallies: Tallies, roles: Roles, user: str | None, notes: list[str]) -> Tallies:
-    if is_switched_off(user):
-        return tallies
-    if user:
-        return _one_pull_each(tallies, find_place(tallies.table, "user", user), notes)
-    if not roles.count:
+def with_arms_of_users(tallies: Tallies, roles: Roles, user: str | None) -> Tallies:
+    """A log may name the arm only where a user meets it, and not where they buy. Without `user`, this may ask."""
+    if not user and not roles.count:
         _ask_if_users_repeat(tallies, [column for column in roles.others if _may_name_users(column)])
-    return tallies
+    if not user or is_switched_off(user):
+        return tallies
+    named = tallies.arms.where(names_an_arm)
+    if named.all():
+        return tallies
+    hashes = _users(tallies, find_place(tallies.table, "user", user))
+    users = np.unique(hashes, return_inverse=True)[1]
+    arm_of_user = np.full(users.max() + 1, -1)
+    arm_of_user[users[named]] = tallies.arms.codes[named]
+    takes_arm = ~named & (arm_of_user[users] >= 0) & (hashes != ANONYMOUS)
+    codes = np.where(takes_arm, arm_of_user[users], tallies.arms.codes)
+    return replace(tallies, arms=tallies.arms._replace(codes=codes))
+
+
+def settle_users(tallies: Tallies, user: str | None, notes: list[str]) -> Tallies:
+    if not user or is_switched_off(user):
+        return tallies
+    return _one_pull_each(tallies, find_place(tallies.table, "user", user), notes)
 
 
 def _may_name_users(column: Column) -> bool:
