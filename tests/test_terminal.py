@@ -170,7 +170,7 @@ def test_the_app_takes_a_table_from_a_pipe_and_keys_from_the_terminal():
 def test_a_closed_pipe_is_quiet():
     with subprocess.Popen([PROGRAM, "run", "--runs", "9"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
-        assert process.stderr.read() == b""
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
 
 
 def start_quick_run(**variables):

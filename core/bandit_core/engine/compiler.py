@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from types import FunctionType
 from typing import Any, TypeVar
 
@@ -14,10 +15,11 @@ from numba import types
 from bandit_core.engine import kernels
 from bandit_core.engine.cache import compile_cached
 from bandit_core.engine.mistakes import HOOKS, check_class, compile_message, scalar_kind
-from bandit_core.engine.reach import Reach, instructions, is_ours
+from bandit_core.engine.reach import Reach, globals_read, instructions, is_ours
 from bandit_core.engine.sources import Copier
 from bandit_core.engine.views import METHODS, Shape, View
 from bandit_core.errors import PolicyError
+from bandit_core.maths.posterior import posterior_draw
 from bandit_core.policies.catalogue import is_built_in
 from bandit_core.policies.contract import ChancePolicy, IndexPolicy, Policy
 from bandit_core.policies.state import ARM_FIELDS, RUN_FIELDS, Floats, Frame, Layout, Run
@@ -81,12 +83,24 @@ def _reach(kind: type[Policy], hooks: Iterable[str] = HOOKS) -> Reach:
 
 
 def _may_repeat_index(kind: type[Policy]) -> bool:
-    """Whether only `index` draws from a posterior, a fixed number of times, and changes nothing."""
+    """Whether only `index` draws from a posterior, it changes nothing, and chance cannot alter how often it draws."""
     if "rejected" in _reach(kind, [hook for hook in HOOKS if hook != "index"]).names:
         return False
     own = [function for function in _reach(kind, ["index"]).functions if not is_ours(function)]
     steps = [step.opname for function in own for step in instructions(function.__code__)]
-    return not any("JUMP" in step or step in ("FOR_ITER", "STORE_ATTR", "STORE_SUBSCR") for step in steps)
+    if any("BACKWARD" in step or step in ("FOR_ITER", "STORE_ATTR", "STORE_SUBSCR") for step in steps):
+        return False
+    branches = any("JUMP" in step for step in steps)
+    return not branches or [_draw_count(function) for function in own] == [1] + [0] * (len(own) - 1)
+
+
+def _draw_count(function: Any) -> int:
+    """The places where a function draws. Keeping a way to draw in a variable counts as two."""
+    names = {"posterior_draw", "random", "normal", "any_arm", "bits"}
+    names |= {name for name, value in globals_read(function).items() if value is posterior_draw}
+    pairs = pairwise(instructions(function.__code__))
+    uses = [following for step, following in pairs if isinstance(step.argval, str) and step.argval in names]
+    return len(uses) + sum(following.opname.startswith("STORE") for following in uses)
 
 
 @lru_cache(maxsize=256)

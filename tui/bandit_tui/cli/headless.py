@@ -20,7 +20,7 @@ from bandit_core.sweeps import Study, sweep, variants
 from bandit_core.table_verdicts import cut_notice
 from bandit_core.tables import method_line
 from bandit_core.verdicts import notices, simulation_verdict
-from bandit_tui.cli import collect_garbage_from_now
+from bandit_tui.cli import PIPE_CLOSED, collect_garbage_from_now
 from bandit_tui.cli.printer import Printer
 from bandit_tui.cli.request import Setup, resolve
 from bandit_tui.drawing.evidence import reading_rows
@@ -53,8 +53,7 @@ def run_command(given: dict[str, Any], as_json: bool, outs: list[Path], charts: 
     if pulls:
         check_replay(results)
         writes[pulls] = partial(export_pulls, opened.experiment, pulls)
-    _deliver(results, writes, given, as_json)
-    return 0
+    return _deliver(results, writes, given, as_json)
 
 
 def sweep_command(given: dict[str, Any], as_json: bool, outs: list[Path]) -> int:
@@ -68,8 +67,7 @@ def sweep_command(given: dict[str, Any], as_json: bool, outs: list[Path]) -> int
             progress = (lambda latest, _: show(latest)) if show else None
             study = sweep(experiment, progress=progress, **setup.options)
     writes: dict[Path, Write] = {out: partial(export, study, out, keep_amounts=given["keep_amounts"]) for out in outs}
-    _deliver(study, writes, given, as_json)
-    return 0
+    return _deliver(study, writes, given, as_json)
 
 
 def _prepare(
@@ -95,7 +93,7 @@ def _working(given: dict[str, Any], as_json: bool) -> Iterator[Callable[[Progres
         yield None if given["debug"] else show
 
 
-def _deliver(found: Results | Study, writes: dict[Path, Write], given: dict[str, Any], as_json: bool) -> None:
+def _deliver(found: Results | Study, writes: dict[Path, Write], given: dict[str, Any], as_json: bool) -> int:
     """Print, and then write each file. No failure among these costs the others."""
     failures: list[Exception] = []
     try:
@@ -109,8 +107,9 @@ def _deliver(found: Results | Study, writes: dict[Path, Write], given: dict[str,
                 write(progress=partial(_show_writing, show, path) if show else None)
         except (BanditError, MemoryError) as error:
             failures.insert(0, error)
-    if failures:
+    if failures and not isinstance(failures[0], BrokenPipeError):
         raise failures[0]
+    return PIPE_CLOSED if failures else 0
 
 
 def _show_writing(show: Callable[[Progress], None], path: Path, fraction: float) -> None:
