@@ -10,8 +10,8 @@ import numpy as np
 from timing import PROGRAM, best_of, table, timed
 
 from bandit_core import Experiment, IndexPolicy, Replay, Scenario, export, export_pulls, load, run, sweep
-from bandit_core.files.experiments import PRESETS
-from bandit_core.policies.ucb1 import UCB1
+from bandit_core.experiment.presets import PRESETS
+from bandit_core.policies.builtin.ucb1 import UCB1
 
 
 class PlugIn(IndexPolicy):

@@ -10,7 +10,7 @@ from pathlib import Path
 from PIL import Image
 
 from bandit_core.files.documents import open_any
-from bandit_tui.app import BanditApp
+from bandit_tui.app.lab_app import BanditApp
 
 HERE = Path(__file__).parent
 GAME = [*"asdfg" * 4, *"dgdg" * 3, *"g" * 18]

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from bandit_core.files.documents import Opened, open_any
-from bandit_tui.app import BanditApp
+from bandit_tui.app.lab_app import BanditApp
 
 SIZES = [(120, 40), (80, 24)]
 at_both_sizes = pytest.mark.parametrize("size", SIZES, ids=lambda size: "{}x{}".format(*size))

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bandit_core import Experiment, InputError, Scenario, export, load, run
-from bandit_core.experiment import Sweep, View
-from bandit_tui.cli.request import resolve
+from bandit_core.experiment.model import Sweep, View
+from bandit_tui.options.resolving import resolve
 
 
 def file(top="", scenario="means = [0.1, 0.2]", policy='name = "epsilon-greedy"'):

@@ -7,7 +7,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bandit_core.charts import Chart, Line
+from bandit_core.analysis.charts import Chart, Line
 from bandit_tui.drawing.plot import Plot, legend
 from bandit_tui.drawing.rows import width_of
 

@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 
 from bandit_core import Experiment, load
-from bandit_core.files.experiments import PRESETS
+from bandit_core.experiment.presets import PRESETS
 from bandit_core.policies.catalogue import BUILT_IN
-from bandit_tui.cli.request import Setup, command_for
+from bandit_tui.options.running import RunOptions
+from bandit_tui.options.spelling import command_for
 
 QUICK = ("--runs", 20, "--steps", 50)
 
@@ -124,11 +125,11 @@ def test_the_reproducing_command_reproduces(cli):
     policy = ["ucb c=1,2", {"name": "gradient", "baseline": False, "alpha": [0.2], "label": "a = 'b', \"c\""}]
     experiment = Experiment(scenario=scenario, policy=policy, runs=7, steps=30, seed=2, score_from=4)
     for preset in (None, "drift-study"):
-        again = cli(*shlex.split(command_for(experiment, preset, Setup()))[1:], "--json").json["experiment"]
+        again = cli(*shlex.split(command_for(experiment, preset, RunOptions()))[1:], "--json").json["experiment"]
         for key in ("runs", "steps", "seed", "score_from", "scenario"):
             assert again[key] == experiment.table()[key]
         assert Experiment(**again).lineup == experiment.lineup
-    assert command_for(load("ads").edit(seed=3), "ads", Setup()) == "bandit-tui run ads --seed 3"
+    assert command_for(load("ads").edit(seed=3), "ads", RunOptions()) == "bandit-tui run ads --seed 3"
 
 
 def test_real_rewards_are_resampled_from_the_arms_own(cli):

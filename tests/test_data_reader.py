@@ -2,10 +2,10 @@
 
 import pytest
 
+from bandit_core.common.errors import InputError
 from bandit_core.data.observations import ObservedArm
 from bandit_core.data.questions import Question
 from bandit_core.data.reader import read_observations
-from bandit_core.errors import InputError
 
 TOTALS = "headline,impressions,clicks\nCafé,4000,100\nThé,500,25\n"
 ARMS = (ObservedArm("Café", 4000, 0.025), ObservedArm("Thé", 500, 0.05))

@@ -10,7 +10,8 @@ from scipy import stats
 from test_plugins import PLUGIN, bandit_tui
 
 from bandit_core import Experiment, Replay, load, load_plugin, run
-from bandit_core.engine import cache, cores
+from bandit_core.compiler import cache
+from bandit_core.engine import cores
 
 QUICK = ("--runs", "20", "--steps", "60")
 FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1"

@@ -11,8 +11,8 @@ from scipy import stats
 from test_plugins import bandit_tui
 
 from bandit_core import Experiment, InputError, Replay, export, load, load_results, run, save_experiment
+from bandit_core.experiment.presets import PRESETS
 from bandit_core.files import exports
-from bandit_core.files.experiments import PRESETS
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1"
 QUICK = ("--runs", 20, "--steps", 50)

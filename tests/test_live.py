@@ -7,8 +7,8 @@ from test_plugins import PLUGIN
 from bandit_core import Replay, load, run
 from bandit_core.files.documents import Opened
 from bandit_tui import lab
-from bandit_tui.app import BanditApp
-from bandit_tui.cli.request import Setup
+from bandit_tui.app.lab_app import BanditApp
+from bandit_tui.options.running import RunOptions
 
 
 @at_both_sizes
@@ -158,7 +158,7 @@ async def test_an_error_in_the_worker_is_shown_and_the_app_lives_on(monkeypatch)
 @synchronous
 async def test_a_plug_in_gets_a_form_and_is_read_again_on_restart():
     Path("mine.py").write_text(PLUGIN)
-    setup = Setup.of({"plugin": [Path("mine.py")]})
+    setup = RunOptions.of({"plugin": [Path("mine.py")]})
     experiment = load("testbed").edit(runs=20, steps=50, policy=["mine", "ucb c=3"], view={})
     async with using(BanditApp(Opened(experiment), None, setup, paused=True)) as user:
         assert user.app.screen.query_one(".key-c").text == "1"

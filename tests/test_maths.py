@@ -8,7 +8,7 @@ from scipy import optimize, special, stats
 
 from bandit_core import Experiment, IndexPolicy, Replay, kl_bound, posterior_draw, run
 from bandit_core.maths.elementary import quick_exp, quick_log
-from bandit_core.rewards import BOUNDED, EXPONENTIAL, POISSON
+from bandit_core.worlds.reward_model import BOUNDED, EXPONENTIAL, POISSON
 
 DIVERGENCES = {
     BOUNDED: lambda m, q: special.rel_entr(m, q) + special.rel_entr(1 - m, 1 - q),

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from bandit_core import Experiment, Replay, divergence, kl_bound, load, run
-from bandit_core.rewards import BOUNDED, EXPONENTIAL, POISSON
+from bandit_core.worlds.reward_model import BOUNDED, EXPONENTIAL, POISSON
 
 
 def steady(policy, means, **keys):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from bandit_core import Experiment, load, run, sweep
-from bandit_core.files.experiments import PRESETS
+from bandit_core.experiment.presets import PRESETS
 
 REFERENCE = tomllib.loads((Path(__file__).parent / "fixtures" / "reference.toml").read_text())
 SLACK = {"regret": 0, "optimal": 0.002, "final_optimal": 0.004}

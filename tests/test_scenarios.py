@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from bandit_core import Experiment, Replay, Scenario, run, verdict
-from bandit_core.theory import lai_robbins
+from bandit_core.analysis.theory import lai_robbins
 
 
 def experiment(policy="uniform", runs=200, steps=100, **scenario):

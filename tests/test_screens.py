@@ -11,8 +11,9 @@ from test_plugins import PLUGIN
 
 from bandit_core import Replay, ab_test, load, load_results
 from bandit_core.files.documents import open_any
-from bandit_tui.app import BanditApp
-from bandit_tui.cli.request import Setup, resolve
+from bandit_tui.app.lab_app import BanditApp
+from bandit_tui.options.resolving import resolve
+from bandit_tui.options.running import RunOptions
 
 
 @at_both_sizes
@@ -212,7 +213,7 @@ async def test_printed_commands_work_from_anywhere(cli, monkeypatch, arms):
     Path("t.csv").write_text("A,B\n1.5,2.5\n3.5,0.5\n1,4\n")
     given = {"means": ",".join(["0.5"] * 3000)} if arms == "many" else {"data": ["t.csv"]}
     given |= {"plugin": [Path("mine.py")], "policy": ["mine"], "runs": "3", "steps": "20"}
-    setup = Setup.of(given)
+    setup = RunOptions.of(given)
     async with using(BanditApp(resolve(None, given), setup=setup, paused=True)) as user:
         Path("t.csv").unlink()
         await user.press("escape", "n", "y")

@@ -3,25 +3,26 @@
 Importing this does not import Numba. The first run does.
 """
 
-from bandit_core.ab_test import ab_test
+from bandit_core.analysis.gains import gains
+from bandit_core.analysis.results import Estimate, Results
+from bandit_core.analysis.studies import Study
+from bandit_core.analysis.verdicts import verdict
+from bandit_core.common.errors import BanditError, Cancelled, InputError, PolicyError
 from bandit_core.data.questions import Question
-from bandit_core.errors import BanditError, Cancelled, InputError, PolicyError
-from bandit_core.experiment import Experiment
+from bandit_core.experiment.ab_test import ab_test
+from bandit_core.experiment.model import Experiment
+from bandit_core.experiment.plugins import load_plugin
+from bandit_core.experiment.scenario import Scenario
 from bandit_core.files.documents import load, load_results
 from bandit_core.files.experiments import save_experiment
 from bandit_core.files.exports import export, export_pulls
-from bandit_core.gains import gains
-from bandit_core.maths.divergence import divergence, kl_bound
-from bandit_core.maths.posterior import posterior_draw
 from bandit_core.policies.contract import ChancePolicy, IndexPolicy, parameter
-from bandit_core.policies.plugins import load_plugin
 from bandit_core.policies.state import Arm, Run
-from bandit_core.replay import Moment, Pull, Replay
-from bandit_core.results import Estimate, Results
-from bandit_core.scenario import Scenario
-from bandit_core.simulation import Progress, run
-from bandit_core.sweeps import Study, sweep
-from bandit_core.verdicts import verdict
+from bandit_core.policies.statistics.divergence import divergence, kl_bound
+from bandit_core.policies.statistics.posterior import posterior_draw
+from bandit_core.running.replay import Moment, Pull, Replay
+from bandit_core.running.simulation import Progress, run
+from bandit_core.running.sweeps import sweep
 
 __all__ = [
     "Arm", "BanditError", "Cancelled", "ChancePolicy", "Estimate", "Experiment", "IndexPolicy", "InputError", "Moment",

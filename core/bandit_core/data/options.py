@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from bandit_core.settings import Settings
+from bandit_core.common.settings import Settings
 
 STANDARD_INPUT = "-"  # as the file
 NO_COLUMN = "none"  # as `count`, `user` or `within`: the table has no such column, whatever it looks like

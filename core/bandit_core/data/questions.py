@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from bandit_core.errors import InputError
+from bandit_core.common.errors import InputError
 
 MOST_CHARACTERS = 220  # of answers in a message. The app offers them all.
 

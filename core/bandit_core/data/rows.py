@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bandit_core.common.errors import InputError, suggestion
 from bandit_core.data.cells import folded, is_number, is_reward, key_of, tidy
 from bandit_core.data.load.delimited import too_many_cells
 from bandit_core.data.load.table import Table, is_blank
 from bandit_core.data.shape.columns import find_place, labels_of
-from bandit_core.errors import InputError, suggestion
 
 LONGEST_FOOTER = 20
 

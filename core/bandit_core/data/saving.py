@@ -7,10 +7,10 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from bandit_core.common.errors import InputError
+from bandit_core.common.limits import MAX_ARMS, MAX_MAGNITUDE
 from bandit_core.data.observations import Observations, ObservedArm, Shape
 from bandit_core.data.sketches import Sketch
-from bandit_core.errors import InputError
-from bandit_core.limits import MAX_ARMS, MAX_MAGNITUDE
 
 MOST_AMOUNTS = 250 * 10**6  # more than a table of the largest size can list
 Amount = Annotated[float, Field(ge=-1e6 * MAX_MAGNITUDE, le=1e6 * MAX_MAGNITUDE)]

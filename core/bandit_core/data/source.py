@@ -6,12 +6,12 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, InstanceOf, model_validator
 
+from bandit_core.common.errors import InputError, suggestion
 from bandit_core.data.cells import folded, key_of
 from bandit_core.data.observations import Observations
 from bandit_core.data.options import STANDARD_INPUT, ReadingOptions
 from bandit_core.data.saving import from_plain_data
 from bandit_core.data.vocabulary import names_control
-from bandit_core.errors import InputError, suggestion
 
 
 class DataSource(ReadingOptions):

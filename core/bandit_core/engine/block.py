@@ -3,18 +3,27 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from bandit_core.compiler.programs import Program, program_for
 from bandit_core.engine import loop
-from bandit_core.engine.compiler import Program, program_for
 from bandit_core.engine.luck import Arms, Luck, compiled_luck
 from bandit_core.engine.player import Player
-from bandit_core.experiment import Experiment
+from bandit_core.experiment.model import Experiment
+from bandit_core.experiment.sizing import bin_ends, lane_count
 from bandit_core.policies.contract import Policy
 from bandit_core.policies.state import Floats
-from bandit_core.results import Outcome
-from bandit_core.sizing import bin_ends, lane_count
+
+
+class Outcome(NamedTuple):
+    """What one block hands back."""
+
+    runs: int
+    moments: Floats  # by policy, point and series: the mean over runs, and the sum of squared deviations from it
+    totals: Floats  # by measure, policy and run
+    pulls: Floats  # by policy and arm, summed over runs
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,10 +8,9 @@ from concurrent.futures import Future
 from functools import lru_cache
 from typing import Any
 
-from bandit_core.engine.block import Block, Plan
-from bandit_core.errors import BanditError, InputError
-from bandit_core.policies.plugins import neighbour_modules
-from bandit_core.results import Outcome
+from bandit_core.common.errors import BanditError, InputError
+from bandit_core.engine.block import Block, Outcome, Plan
+from bandit_core.experiment.plugins import neighbour_modules
 
 CONNECT_SECONDS = 3
 WORKER_SECONDS = 9  # to wait for a first worker, or for one to take the place of the last

@@ -8,8 +8,8 @@ from math import inf
 
 import numpy as np
 
-from bandit_core.maths.chance import Bits, random_bits
 from bandit_core.maths.elementary import quick_exp
+from bandit_core.maths.random_numbers import Bits, random_bits
 from bandit_core.policies.contract import IndexPolicy
 from bandit_core.policies.state import Arm, Frame, Run
 

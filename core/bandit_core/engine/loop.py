@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from bandit_core.engine.compiler import compile_function, compiled_with
+from bandit_core.compiler.native import call_kernel
+from bandit_core.compiler.programs import compile_function, compiled_with
 from bandit_core.engine.luck import (
     ARMS_TYPE,
     BERNOULLI,
@@ -19,8 +20,7 @@ from bandit_core.engine.luck import (
     VECTOR,
     Arms,
 )
-from bandit_core.engine.native import call_kernel
-from bandit_core.maths.chance import binomial, poisson
+from bandit_core.maths.random_numbers import binomial, poisson
 from bandit_core.policies.state import HEADER, RUN_FIELDS, Floats
 
 T, S, LEARNT, RESCORING = (HEADER.index(name) for name in ("t", "s", "learnt", "rescoring"))

@@ -9,13 +9,13 @@ import numpy as np
 from numba import typeof, types
 from numpy.typing import NDArray
 
+from bandit_core.compiler.programs import compile_function
 from bandit_core.data.inference.truth import truth_of
-from bandit_core.engine.compiler import compile_function
-from bandit_core.experiment import Experiment
-from bandit_core.maths.chance import normal, random_bits, uniform
+from bandit_core.experiment.model import Experiment
+from bandit_core.experiment.scenario import RANGES, Scenario
 from bandit_core.maths.elementary import quick_log
+from bandit_core.maths.random_numbers import normal, random_bits, uniform
 from bandit_core.policies.state import Floats
-from bandit_core.scenario import RANGES, Scenario
 
 KINDS = ("gaussian", "exponential", "bernoulli", "binomial", "poisson", "resampled")
 GAUSSIAN, EXPONENTIAL, BERNOULLI, BINOMIAL, POISSON, RESAMPLED = range(len(KINDS))

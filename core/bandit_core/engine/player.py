@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from bandit_core.common.errors import PolicyError
+from bandit_core.compiler.loop_guard import guarded_in_python
+from bandit_core.compiler.mistakes import where
+from bandit_core.compiler.programs import Program, call_from_python, python_callback
 from bandit_core.engine import loop
-from bandit_core.engine.compiler import Program, call_from_python, python_callback
-from bandit_core.engine.loop_guard import guarded_in_python
 from bandit_core.engine.luck import POLICY, Luck
-from bandit_core.engine.mistakes import where
-from bandit_core.errors import PolicyError
-from bandit_core.experiment import Experiment
+from bandit_core.experiment.model import Experiment
+from bandit_core.experiment.plugins import located, source_file
+from bandit_core.experiment.sizing import pending_size
 from bandit_core.policies.contract import Policy
-from bandit_core.policies.plugins import located, source_file
 from bandit_core.policies.state import HEADER, RUN_FIELDS, Floats, Frame
-from bandit_core.sizing import pending_size
 
 NO_TRACE = np.empty((0, 5))
 

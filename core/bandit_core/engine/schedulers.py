@@ -8,11 +8,10 @@ from contextlib import suppress
 from itertools import count
 from typing import Any, Protocol
 
-from bandit_core.engine.block import Block, Plan
+from bandit_core.common.limits import MAX_MEMORY
+from bandit_core.engine.block import Block, Outcome, Plan
 from bandit_core.engine.cores import usable_cores
-from bandit_core.limits import MAX_MEMORY
-from bandit_core.results import Outcome
-from bandit_core.sizing import block_bytes
+from bandit_core.experiment.sizing import block_bytes
 
 
 class Scheduler(Protocol):

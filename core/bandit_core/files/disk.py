@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from bandit_core.errors import InputError
+from bandit_core.common.errors import InputError
 
 _drafts: set[Path] = set()  # being written, by any thread
 

@@ -8,20 +8,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bandit_core.analysis.gains import gains
+from bandit_core.analysis.provenance import fingerprints_of_format_1
+from bandit_core.analysis.results import MEASURES, SERIES, Curves, Results
+from bandit_core.analysis.studies import Study
+from bandit_core.analysis.verdicts import verdict
+from bandit_core.common.errors import InputError
+from bandit_core.common.limits import MAX_RESULTS_BYTES
 from bandit_core.data.inference.evidence import ArmEvidence
 from bandit_core.data.saving import as_plain_data
-from bandit_core.errors import InputError
-from bandit_core.experiment import FORMAT, Experiment, check_format
+from bandit_core.experiment.model import FORMAT, Experiment, check_format
+from bandit_core.experiment.scenario import Scenario
+from bandit_core.experiment.sizing import bin_ends
 from bandit_core.files.disk import read_text
 from bandit_core.files.experiments import build_experiment, locate, read_experiment
-from bandit_core.gains import gains
-from bandit_core.limits import MAX_RESULTS_BYTES
-from bandit_core.provenance import fingerprints_of_format_1
-from bandit_core.results import MEASURES, SERIES, Curves, Results
-from bandit_core.scenario import Scenario
-from bandit_core.sizing import bin_ends
-from bandit_core.sweeps import Study, variants
-from bandit_core.verdicts import verdict
+from bandit_core.running.sweeps import variants
 
 MISMATCH = "its results do not match its experiment. Export it again."
 PIECE = 10_000

@@ -1,4 +1,4 @@
-"""Experiments as TOML: users' files, and the presets that ship with the package."""
+"""Experiments as TOML: users' files and presets alike."""
 
 import os
 import re
@@ -8,54 +8,20 @@ from typing import Any
 
 import tomli_w
 
+from bandit_core.common.errors import InputError, suggestion
+from bandit_core.common.limits import MAX_EXPERIMENT_BYTES
+from bandit_core.common.text import brief
 from bandit_core.data.options import NO_COLUMN
 from bandit_core.data.questions import Answer, Question
 from bandit_core.data.saving import as_plain_data
 from bandit_core.data.source import DataSource
-from bandit_core.errors import InputError, suggestion
-from bandit_core.experiment import Experiment
+from bandit_core.experiment.model import Experiment
+from bandit_core.experiment.presets import PRESETS, preset_path
 from bandit_core.files.disk import check_writable, read_text, write_text
-from bandit_core.limits import MAX_EXPERIMENT_BYTES
 from bandit_core.policies.catalogue import canonical
-from bandit_core.text import brief
 
-PRESET_FOLDER = Path(__file__).parent.parent / "presets"
 NUMBER_LIST = re.compile(r"= \[\n([-+\de., \n]+)\]")
 MOST_KEPT_AMOUNTS = 100_000
-# In the order of a first tour.
-PRESETS = (
-    "testbed",
-    "optimistic",
-    "ucb-testbed",
-    "gradient-baseline",
-    "parameter-study",
-    "drift-average",
-    "drift-constant",
-    "drift-study",
-    "rare-clicks",
-    "ucb-family",
-    "ucb-family-binomial",
-    "auer",
-    "garivier-cappe",
-    "switching",
-    "casino",
-    "ads",
-    "recommender",
-    "portfolio",
-    "pricing",
-    "ci-runners",
-    "bandwidth",
-)
-
-
-def preset_path(name: str) -> Path:
-    return PRESET_FOLDER / f"{name}.toml"
-
-
-def preset_notes(name: str) -> tuple[str, str]:
-    """A preset's title and description, without the cost of building it."""
-    table = tomllib.loads(preset_path(name).read_text(encoding="utf-8"))
-    return table["title"], " ".join(table["description"].split())
 
 
 def locate(source: str | Path) -> Path:

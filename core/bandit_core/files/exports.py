@@ -9,18 +9,18 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
-from bandit_core.charts import Chart, ChartName, curve_chart, study_chart
-from bandit_core.errors import InputError
-from bandit_core.experiment import Experiment
+from bandit_core.analysis.charts import Chart, ChartName, curve_chart, study_chart
+from bandit_core.analysis.results import Results
+from bandit_core.analysis.studies import Study
+from bandit_core.analysis.verdicts import headline, table_verdict
+from bandit_core.common.errors import InputError
+from bandit_core.common.limits import MAX_RESULTS_BYTES
+from bandit_core.experiment.model import Experiment
 from bandit_core.files.disk import check_writable, inert, too_large, write_csv, write_text
 from bandit_core.files.documents import full_report, json_pieces, likely_bytes
 from bandit_core.files.experiments import inputs_of
 from bandit_core.files.reports import markdown_report
-from bandit_core.limits import MAX_RESULTS_BYTES
-from bandit_core.replay import Replay
-from bandit_core.results import Results
-from bandit_core.sweeps import Study
-from bandit_core.verdicts import headline, table_verdict
+from bandit_core.running.replay import Replay
 
 FIGURES = (".png", ".svg", ".pdf")
 SMALLER_JSON = "Use fewer runs or policies, or export a .csv or a figure."

@@ -12,9 +12,9 @@ from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
-from bandit_core.charts import Chart
+from bandit_core.analysis.charts import Chart
+from bandit_core.common.text import fraction, printable
 from bandit_core.files.disk import replacing
-from bandit_core.text import fraction, printable
 
 # Okabe and Ito's colour-blind-safe palette, in the order of the app's, with a darker yellow for white paper.
 COLOURS = ("#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#B8A800", "#D55E00", "#0072B2", "#000000")

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from bandit_core.analysis.results import Results
+from bandit_core.analysis.table_verdicts import cut_notice
+from bandit_core.analysis.tables import HEADINGS, figures_of, method_line
+from bandit_core.analysis.verdicts import simulation_verdict, table_verdict
+from bandit_core.common.text import printable
 from bandit_core.data.inference.wording import KEY, arm_table, reading_notes
-from bandit_core.experiment import Experiment
-from bandit_core.results import Results
-from bandit_core.table_verdicts import cut_notice
-from bandit_core.tables import HEADINGS, figures_of, method_line
-from bandit_core.text import printable
-from bandit_core.verdicts import simulation_verdict, table_verdict
+from bandit_core.experiment.model import Experiment
 
 MOST_ARMS = 1000
 CAVEATS = (

@@ -6,9 +6,9 @@ from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
 
-from bandit_core.errors import InputError, PolicyError, suggestion
+from bandit_core.common.errors import InputError, PolicyError, suggestion
+from bandit_core.common.text import brief
 from bandit_core.policies.contract import DEFINED, Policy
-from bandit_core.text import brief
 
 ENTRY_POINT_GROUP = "bandit_tui.policies"
 # In the order of the reference. Each lives in the module of its name.
@@ -69,7 +69,7 @@ def policy_class(name: str) -> type[Policy]:
     """The built-in policy of this name, or else the latest that a user has defined."""
     wanted = canonical(name)
     if wanted in BUILT_IN:
-        import_module(f"bandit_core.policies.{wanted.replace('-', '_')}")
+        import_module(f"bandit_core.policies.builtin.{wanted.replace('-', '_')}")
     else:
         load_installed_plugins()
     for kind in reversed(DEFINED):

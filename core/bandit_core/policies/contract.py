@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
-from bandit_core.limits import MAX_MAGNITUDE
+from bandit_core.common.limits import MAX_MAGNITUDE
+from bandit_core.common.settings import Settings
+from bandit_core.common.text import fraction, number
 from bandit_core.policies.narration import Words
 from bandit_core.policies.state import Arm, Run
-from bandit_core.rewards import BOUNDED, RewardModel
-from bandit_core.settings import Settings
-from bandit_core.text import fraction, number
+from bandit_core.worlds.reward_model import BOUNDED, RewardModel
 
 DEFINED: list[type["Policy"]] = []  # every class that has been given a name, oldest first
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bandit_core.common.text import number
 from bandit_core.policies.state import Arm, Run
-from bandit_core.rewards import RewardModel
-from bandit_core.text import number
+from bandit_core.worlds.reward_model import RewardModel
 
 
 @dataclass(frozen=True)

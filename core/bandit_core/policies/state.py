@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bandit_core.maths.chance import STRIDE, Bits, normal, random_bits, uniform
+from bandit_core.maths.random_numbers import STRIDE, Bits, normal, random_bits, uniform
 
 Floats = NDArray[np.float64]
 
@@ -83,7 +83,7 @@ class Run(_Fields):
         learnt: int  # rewards learnt so far, with the one being learnt
         k: int  # the number of arms
         horizon: int  # the number of steps
-        family: int  # the reward model, from `bandit_core.rewards`
+        family: int  # the reward model, from `bandit_core.worlds.reward_model`
         width: float  # b: the range of bounded rewards, or else twice the largest sd
         trials: float  # binomial trials in a pull, or else 1
         reward_origin: float  # what plays the part of 0 for rewards that have no natural one

@@ -3,19 +3,20 @@
 import sys
 from pathlib import Path
 
-from bandit_core.errors import InputError, suggestion
-from bandit_core.files.experiments import PRESETS, preset_notes, preset_path
+from bandit_core.common.errors import InputError, suggestion
+from bandit_core.common.settings import allowed
+from bandit_core.common.text import brief, printable
+from bandit_core.common.values import spell_value
+from bandit_core.experiment.presets import PRESETS, preset_notes, preset_path
 from bandit_core.policies.catalogue import BUILT_IN, canonical, policy_class, policy_names, policy_notes
 from bandit_core.policies.contract import Policy
-from bandit_core.settings import allowed, spell_value
-from bandit_core.text import brief, printable
 from bandit_tui.cli.printer import Printer
-from bandit_tui.cli.request import Setup
 from bandit_tui.drawing.rows import Span
+from bandit_tui.options.running import RunOptions
 
 
 def list_command(plugins: list[Path]) -> None:
-    Setup.of({"plugin": plugins})
+    RunOptions.of({"plugin": plugins})
     printer = Printer(sys.stdout)
     presets = {name: preset_notes(name)[0] for name in PRESETS}
     policies = {name: policy_notes(policy_class(name))["Summary"] for name in policy_names()}
@@ -29,7 +30,7 @@ def list_command(plugins: list[Path]) -> None:
 
 
 def show_command(name: str, plugins: list[Path]) -> None:
-    Setup.of({"plugin": plugins})
+    RunOptions.of({"plugin": plugins})
     printer, wanted = Printer(sys.stdout), canonical(name)
     if wanted in PRESETS:
         sys.stdout.buffer.write(preset_path(wanted).read_bytes())  # TOML is UTF-8 in any locale

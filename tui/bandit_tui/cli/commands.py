@@ -60,7 +60,7 @@ def _shared(
 def _only_value(name: str, values: list[Any] | None) -> Any:
     """For options whose second use looks as if it would add to the first."""
     if values and len(values) > 1:
-        from bandit_core.errors import InputError
+        from bandit_core.common.errors import InputError
 
         raise InputError(f"--{name} is given {len(values)} times, and all but the last would be lost. Give it once.")
     return values[0] if values else None
@@ -194,7 +194,7 @@ def dispatch(arguments: list[str]) -> int:
     except MemoryError:
         message = "There is not enough free memory. Use fewer runs, arms, policies or workers."
     except Exception as error:
-        from bandit_core.errors import BanditError
+        from bandit_core.common.errors import BanditError
 
         if not isinstance(error, BanditError):
             raise

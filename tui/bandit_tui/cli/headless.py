@@ -7,26 +7,29 @@ from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
-from bandit_core.charts import Chart, ChartName, curve_chart, study_chart
-from bandit_core.errors import BanditError, InputError, check_known
-from bandit_core.experiment import Experiment
+from bandit_core.analysis.charts import Chart, ChartName, curve_chart, study_chart
+from bandit_core.analysis.results import Results
+from bandit_core.analysis.studies import Study
+from bandit_core.analysis.table_verdicts import cut_notice
+from bandit_core.analysis.tables import method_line
+from bandit_core.analysis.verdicts import notices, simulation_verdict
+from bandit_core.common.errors import BanditError, InputError, check_known
+from bandit_core.experiment.model import Experiment
 from bandit_core.files.disk import check_writable
 from bandit_core.files.documents import Opened, report, to_json
 from bandit_core.files.experiments import inputs_of
 from bandit_core.files.exports import FIGURES, check_export, check_replay, export, export_pulls
-from bandit_core.results import Results
-from bandit_core.simulation import Progress, run
-from bandit_core.sweeps import Study, sweep, variants
-from bandit_core.table_verdicts import cut_notice
-from bandit_core.tables import method_line
-from bandit_core.verdicts import notices, simulation_verdict
-from bandit_tui.cli import PIPE_CLOSED, collect_garbage_from_now
+from bandit_core.running.simulation import Progress, run
+from bandit_core.running.sweeps import sweep, variants
+from bandit_tui.cli import PIPE_CLOSED
 from bandit_tui.cli.printer import Printer
-from bandit_tui.cli.request import Setup, resolve
 from bandit_tui.drawing.evidence import reading_rows
 from bandit_tui.drawing.findings import all_settings_rows, ranking_rows
 from bandit_tui.drawing.plot import Plot, legend
 from bandit_tui.drawing.rows import flowed, wrapped
+from bandit_tui.garbage import collect_garbage_from_now
+from bandit_tui.options.resolving import resolve
+from bandit_tui.options.running import RunOptions
 
 CHART_HEIGHT = 14
 MOST_ARMS = 40
@@ -72,9 +75,9 @@ def sweep_command(given: dict[str, Any], as_json: bool, outs: list[Path]) -> int
 
 def _prepare(
     given: dict[str, Any], outs: list[Path], pulls: Path | None = None, is_study: bool = False
-) -> tuple[Setup, Opened]:
+) -> tuple[RunOptions, Opened]:
     collect_garbage_from_now()
-    setup = Setup.of(given)
+    setup = RunOptions.of(given)
     opened = resolve(given.get("experiment"), given)
     inputs = [*opened.tables, *inputs_of(opened.experiment)]
     if "experiment" in given:

@@ -9,19 +9,20 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from bandit_core.common.errors import InputError
 from bandit_core.data.options import STANDARD_INPUT
 from bandit_core.data.questions import Question
-from bandit_core.errors import InputError
 from bandit_core.files.disk import discard_drafts
 from bandit_tui.cli.printer import Printer
-from bandit_tui.cli.request import Setup, preset_named, resolve
 from bandit_tui.drawing.glyphs import needs_plain_glyphs
+from bandit_tui.options.resolving import preset_named, resolve
+from bandit_tui.options.running import RunOptions
 
 PATIENCE_SECONDS = 3  # after a signal, for a terminal that has stopped taking output
 
 
 def launch(given: dict[str, Any], paused: bool) -> int:
-    setup, source, undecided = Setup.of(given), given.get("experiment"), None
+    setup, source, undecided = RunOptions.of(given), given.get("experiment"), None
     try:
         opened = resolve(source, given)
     except Question as error:
@@ -35,14 +36,14 @@ def launch(given: dict[str, Any], paused: bool) -> int:
             "The app needs a terminal. Over SSH use `ssh -t`, and in a script or pipe use `bandit-tui run`."
         )
 
-    from bandit_tui.app import BanditApp
+    from bandit_tui.app.lab_app import BanditApp
 
     preset = preset_named(source) if source or "data" not in given else None
     app = BanditApp(
         opened, preset, setup, paused=paused, plain=given["plain"] or needs_plain_glyphs(), undecided=undecided
     )
     if sys.platform != "win32":
-        from bandit_tui.terminal import PacedDriver
+        from bandit_tui.app.textual_internals import PacedDriver
 
         app.driver_class = PacedDriver
     # A loop of our own, which unlike asyncio.run does not wait for workers when the app ends.

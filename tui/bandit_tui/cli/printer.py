@@ -7,8 +7,8 @@ from typing import TextIO
 from rich.console import Console
 from rich.text import Text
 
-from bandit_core.simulation import Progress
-from bandit_core.text import printable
+from bandit_core.common.text import printable
+from bandit_core.running.simulation import Progress
 from bandit_tui.drawing.glyphs import in_ascii, needs_plain_glyphs
 from bandit_tui.drawing.rows import Row, Span, style_of, wrapped
 

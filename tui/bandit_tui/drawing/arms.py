@@ -6,10 +6,10 @@ from math import floor, isfinite, isnan, log10
 import numpy as np
 from rich.cells import cell_len
 
+from bandit_core.analysis.theory import reward_masses, reward_range
+from bandit_core.experiment.scenario import Scenario
 from bandit_core.policies.contract import ChancePolicy, Policy
-from bandit_core.replay import Moment
-from bandit_core.scenario import Scenario
-from bandit_core.theory import reward_masses, reward_range
+from bandit_core.running.replay import Moment
 from bandit_tui.drawing.axes import Scale, tick_row
 from bandit_tui.drawing.rows import Row, Span, fit, joined
 

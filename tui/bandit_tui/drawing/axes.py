@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bandit_core.text import fraction
+from bandit_core.common.text import fraction
 from bandit_tui.drawing.rows import Row, Span
 
 

@@ -1,8 +1,8 @@
 """What a user's table says, as rows."""
 
+from bandit_core.analysis.verdicts import table_verdict
 from bandit_core.data.inference.wording import KEY, arm_table, reading_notes
-from bandit_core.scenario import Scenario
-from bandit_core.verdicts import table_verdict
+from bandit_core.experiment.scenario import Scenario
 from bandit_tui.drawing.rows import Row, Span, paragraphs, table, wrapped
 
 LONG_TABLE = 10

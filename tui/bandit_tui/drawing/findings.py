@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from rich.cells import cell_len
 
-from bandit_core.results import Results
-from bandit_core.sweeps import Study
-from bandit_core.tables import HEADINGS, figures_of, interval, signed_interval
-from bandit_core.text import fraction, percent
+from bandit_core.analysis.results import Results
+from bandit_core.analysis.studies import Study
+from bandit_core.analysis.tables import HEADINGS, figures_of, interval, signed_interval
+from bandit_core.common.text import fraction, percent
 from bandit_tui.drawing.axes import Scale, tick_row
 from bandit_tui.drawing.rows import Row, Span, fit, fit_label, marker, table
 

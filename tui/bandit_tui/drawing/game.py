@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bandit_core.charts import Chart, Line
-from bandit_core.game import Game
-from bandit_core.text import count_of, number
+from bandit_core.analysis.charts import Chart, Line
+from bandit_core.common.text import count_of, number
+from bandit_core.running.game import Game
 from bandit_tui.drawing.rows import Row, Span, fit, marker, table, width_of, wrapped
 
 KEYS = "asdfghjklm"  # the home row, since 1 to 4 change the screen

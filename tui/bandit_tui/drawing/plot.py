@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from bandit_core.charts import Chart, Line
+from bandit_core.analysis.charts import Chart, Line
+from bandit_core.common.text import number, percent
 from bandit_core.policies.state import Floats
-from bandit_core.text import number, percent
 from bandit_tui.drawing.axes import Scale, tick_labels, tick_row
 from bandit_tui.drawing.braille import trace
 from bandit_tui.drawing.rows import MARKERS, Row, Span, joined, marker

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
-from bandit_core.text import printable
+from bandit_core.common.text import printable
 
 MARKERS = "●■▲◆▼+×○"
 # Okabe and Ito's colour-blind-safe hues, moved onto the 256-colour cube so that they survive SSH.

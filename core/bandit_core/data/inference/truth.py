@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bandit_core.data.observations import Observations
-from bandit_core.maths.chance import random_bits, uniform
+from bandit_core.maths.random_numbers import random_bits, uniform
 
 Floats = NDArray[np.float64]
 

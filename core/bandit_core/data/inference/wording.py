@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
+from bandit_core.common.text import arm_title, count_of, listed, number, printable, signed
 from bandit_core.data.inference.evidence import SURE_ENOUGH, ArmEvidence, Evidence, Range
 from bandit_core.data.observations import Observations
 from bandit_core.data.vocabulary import UNWANTED, words_of
-from bandit_core.text import arm_title, count_of, listed, number, printable, signed
 
 SHAPES = {
     "totals": "totals for each arm",

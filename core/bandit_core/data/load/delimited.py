@@ -10,8 +10,8 @@ from pathlib import Path
 
 import duckdb
 
+from bandit_core.common.errors import InputError
 from bandit_core.data.cells import is_reward
-from bandit_core.errors import InputError
 
 DELIMITERS = ",;\t|"
 HEAD_LINES = 100

@@ -15,11 +15,11 @@ from typing import TextIO
 import duckdb
 from bs4 import UnicodeDammit
 
+from bandit_core.common.errors import InputError
 from bandit_core.data.load.delimited import check_width, cleaned, find_delimiter, first_lines, load_text
 from bandit_core.data.load.table import Origin, Table, Workspace
 from bandit_core.data.load.workbooks import sheet_rows
 from bandit_core.data.options import STANDARD_INPUT
-from bandit_core.errors import InputError
 
 MAX_BYTES = 500 * 10**6
 MAX_CELLS = 250 * 10**6  # what a text file of that size could hold. Parquet packs far more into it.

@@ -2,8 +2,8 @@
 
 from statistics import mode
 
+from bandit_core.common.errors import InputError
 from bandit_core.data.cells import is_reward, may_be_summary
-from bandit_core.errors import InputError
 
 
 def find_header(rows: list[list[str]]) -> int:

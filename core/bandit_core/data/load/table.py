@@ -10,10 +10,10 @@ import duckdb
 import numpy as np
 from numpy.typing import NDArray
 
+from bandit_core.common.errors import InputError
 from bandit_core.data.cells import folded, tidy
 from bandit_core.data.load.delimited import HEAD_LINES, cleaned, load_text
 from bandit_core.data.load.header import column_names, find_header
-from bandit_core.errors import InputError
 
 Mask = NDArray[np.bool_]
 Codes = NDArray[np.intp]

@@ -3,9 +3,9 @@
 import io
 from typing import Any
 
+from bandit_core.common.errors import InputError, suggestion
 from bandit_core.data.cells import key_of
 from bandit_core.data.questions import Answer, Question
-from bandit_core.errors import InputError, suggestion
 
 
 def sheet_rows(content: bytes, name: str, wanted: str | None) -> list[list[str]]:

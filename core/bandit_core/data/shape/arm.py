@@ -1,10 +1,10 @@
 """Which column names the arm."""
 
+from bandit_core.common.errors import InputError
 from bandit_core.data.cells import folded
 from bandit_core.data.questions import Question
 from bandit_core.data.shape.columns import Column, answers_naming, with_meaning
 from bandit_core.data.vocabulary import UNNAMED, Meaning, names_control, sounds_like_arm
-from bandit_core.errors import InputError
 
 NAMED_FOR_ARMS = (Meaning.ARM, Meaning.OFFER)
 

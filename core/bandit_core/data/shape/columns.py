@@ -6,11 +6,11 @@ from collections.abc import Callable
 from functools import cached_property
 from itertools import pairwise
 
+from bandit_core.common.errors import InputError, suggestion
 from bandit_core.data.cells import CURRENCIES, MISSING, NO, YES, folded, is_date, is_reward, is_total, key_of
 from bandit_core.data.load.table import MAX_LABELS, Labels, Table
 from bandit_core.data.questions import Answer
 from bandit_core.data.vocabulary import Meaning, meaning_of, words_of
-from bandit_core.errors import InputError, suggestion
 
 MOST_CODES = 12  # whole numbers with more distinct values than this measure something, rather than name it
 MAY_HAVE_CURRENCY = (Meaning.ARM, Meaning.ASIDE, Meaning.MEAN, Meaning.SD, Meaning.STANDARD_ERROR)

@@ -1,11 +1,11 @@
 """Which column, if any, says how many pulls a row stands for, and which how much they vary."""
 
+from bandit_core.common.errors import InputError
 from bandit_core.data.cells import folded
 from bandit_core.data.options import NO_COLUMN, ReadingOptions
 from bandit_core.data.questions import Answer, Question
 from bandit_core.data.shape.columns import Column, answers_naming, lists_users, rows_are_distinct, with_meaning
 from bandit_core.data.vocabulary import SPREADS, UNNAMED, Meaning
-from bandit_core.errors import InputError
 
 
 def lists_each_outcome(reward: Column, keys: list[Column]) -> bool:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from bandit_core.common.errors import InputError, suggestion
 from bandit_core.data.cells import NO, YES, folded, key_of
 from bandit_core.data.load.table import Mask
 from bandit_core.data.options import ReadingOptions
 from bandit_core.data.questions import Answer
 from bandit_core.data.shape.columns import Column
 from bandit_core.data.vocabulary import Meaning, is_success_event, meaning_of
-from bandit_core.errors import InputError, suggestion
 
 MOST_OUTCOMES = 30
 

@@ -1,12 +1,12 @@
 """Which column holds the reward."""
 
+from bandit_core.common.errors import InputError
 from bandit_core.data.options import ReadingOptions, is_switched_off
 from bandit_core.data.questions import Question
 from bandit_core.data.shape.arm import evident_arm
 from bandit_core.data.shape.columns import Column, answers_naming, lists_users, with_meaning
 from bandit_core.data.shape.outcomes import column_with_value, outcome_answers, outcome_columns
 from bandit_core.data.vocabulary import SPREADS, UNNAMED, Meaning
-from bandit_core.errors import InputError
 
 MEASURES = (Meaning.SUCCESS, Meaning.MONEY, Meaning.RATE, Meaning.MEAN)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from bandit_core.common.errors import InputError
 from bandit_core.data.options import ReadingOptions, is_switched_off
 from bandit_core.data.questions import Question
 from bandit_core.data.shape.arm import choose_arm
@@ -10,7 +11,6 @@ from bandit_core.data.shape.count import choose_count, choose_spread, lists_each
 from bandit_core.data.shape.outcomes import outcome_answers
 from bandit_core.data.shape.reward import choose_reward
 from bandit_core.data.vocabulary import UNNAMED, Meaning
-from bandit_core.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from bandit_core.common.errors import InputError
+from bandit_core.common.limits import MAX_ARMS
+from bandit_core.common.text import count_of
 from bandit_core.data.load.table import Labels
 from bandit_core.data.observations import ObservedArm
 from bandit_core.data.summarise.groups import Comparison
 from bandit_core.data.summarise.tallies import Tallies
-from bandit_core.errors import InputError
-from bandit_core.limits import MAX_ARMS
-from bandit_core.text import count_of
 
 MOST_NAMED = 3
 

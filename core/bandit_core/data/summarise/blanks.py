@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from bandit_core.common.text import arm_title, count_of, number
 from bandit_core.data.questions import Answer, Question
 from bandit_core.data.summarise.tallies import Tallies
-from bandit_core.text import arm_title, count_of, number
 
 NEGLIGIBLE = 0.01  # of an arm's mean
 

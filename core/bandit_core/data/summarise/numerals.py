@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from bandit_core.common.limits import MAX_MAGNITUDE
 from bandit_core.data.cells import CURRENCIES, MISSING, NO, YES
 from bandit_core.data.load.table import Table
 from bandit_core.data.shape.columns import Column
-from bandit_core.limits import MAX_MAGNITUDE
 
 _BARE = f"trim(replace(cell, '−', '-'), ' {CURRENCIES}')"
 _SWAPPED = "replace(replace(replace(cell, '.', chr(13)), ',', '.'), chr(13), ',')"

@@ -7,6 +7,7 @@ from datetime import datetime
 
 import numpy as np
 
+from bandit_core.common.errors import InputError
 from bandit_core.data.load.table import Codes, Mask
 from bandit_core.data.questions import Answer, Question
 from bandit_core.data.shape.columns import Column
@@ -14,7 +15,6 @@ from bandit_core.data.shape.roles import Roles
 from bandit_core.data.summarise.groups import combined
 from bandit_core.data.summarise.tallies import Floats, Tallies
 from bandit_core.data.vocabulary import Meaning
-from bandit_core.errors import InputError
 
 TELLING_WORDS = {"cumulative", "cum", "cumul", "running", "accumulated"}
 DATE_FORMATS = ("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%d.%m.%Y", "%d-%m-%Y", "%d %b %Y", "%b %d, %Y")

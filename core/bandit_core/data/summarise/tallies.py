@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from bandit_core.common.errors import InputError
 from bandit_core.data.cells import is_total, may_be_summary
 from bandit_core.data.load.table import Codes, Labels, Mask, Table
 from bandit_core.data.options import NO_COLUMN, ReadingOptions
@@ -13,7 +14,6 @@ from bandit_core.data.shape.outcomes import rows_with
 from bandit_core.data.shape.roles import Roles
 from bandit_core.data.summarise.numerals import read_numbers
 from bandit_core.data.vocabulary import Meaning
-from bandit_core.errors import InputError
 
 Floats = NDArray[np.float64]
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from bandit_core.common.text import count_of
 from bandit_core.data.cells import names_an_arm
 from bandit_core.data.load.table import is_blank
 from bandit_core.data.options import NO_COLUMN, is_switched_off
@@ -12,7 +13,6 @@ from bandit_core.data.shape.columns import Column, find_place
 from bandit_core.data.shape.roles import Roles
 from bandit_core.data.summarise.tallies import Tallies
 from bandit_core.data.vocabulary import Meaning
-from bandit_core.text import count_of
 
 ANONYMOUS = 0  # in place of a hash, for rows whose user is blank
 

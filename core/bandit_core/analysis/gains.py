@@ -1,0 +1,46 @@
+"""The question of someone who brings a table: would a bandit have beaten an A/B test?"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bandit_core.analysis.results import Results
+
+BASELINES = ("uniform", "explore-then-commit")
+
+
+class Gain(NamedTuple):
+    """In total reward, run by run on the same truth and luck. Above 0 is better, also when minimising."""
+
+    bandit: int  # places in the line-up
+    rival: int
+    mean: float
+    low: float  # the 2.5th and 97.5th percentiles over runs
+    high: float
+
+
+def bandits(results: Results) -> list[int]:
+    """The places of the policies that are not baselines, the best first."""
+    lineup = results.experiment.lineup
+    return [place for place in results.ranking() if lineup[place].policy.name not in BASELINES]
+
+
+def gains(results: Results) -> list[Gain]:
+    """The best bandit against the best setting of each baseline."""
+    lineup, found = results.experiment.lineup, []
+    for bandit in bandits(results)[:1]:
+        for name in BASELINES:
+            rivals = [place for place in results.ranking() if lineup[place].policy.name == name]
+            found += [_gain(results, bandit, rival) for rival in rivals[:1]]
+    return found
+
+
+def _gain(results: Results, bandit: int, rival: int) -> Gain:
+    experiment = results.experiment
+    scored_steps = experiment.steps - experiment.score_from + 1
+    per_step = results.per_run("reward", bandit) - results.per_run("reward", rival)
+    per_run = experiment.scenario.reward_model.sign * scored_steps * per_step
+    if experiment.scenario.kind == "bernoulli":
+        per_run = per_run.round()  # a tie in conversions must not come out as 1e-13
+    low, high = np.percentile(per_run, [2.5, 97.5]) + 0.0
+    return Gain(bandit, rival, float(per_run.mean()), float(low), float(high))

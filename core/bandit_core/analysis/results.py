@@ -1,0 +1,168 @@
+"""What an experiment found: curves over steps, and totals for each run."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from math import sqrt
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bandit_core.analysis.provenance import fingerprints, reason_for_change
+from bandit_core.common.errors import check_known
+from bandit_core.experiment.model import Experiment, Measure
+from bandit_core.policies.state import Floats
+
+Series = Literal["reward", "optimal", "best", "running_reward", "running_optimal", "regret"]
+SERIES: tuple[Series, ...] = ("reward", "optimal", "best", "running_reward", "running_optimal", "regret")
+MEASURES: tuple[Measure, ...] = ("regret", "reward", "optimal", "final_optimal", "found_best")
+SHARES = ("optimal", "running_optimal", "final_optimal", "found_best")
+
+
+def critical_value(runs: int, comparisons: int = 1) -> float:
+    """Student's t for 95% intervals that all hold at once (Bonferroni)."""
+    return _student(runs - 1, 0.025 / comparisons)
+
+
+@cache
+def _student(freedom: int, tail: float) -> float:
+    from scipy.special import stdtrit
+
+    return -float(stdtrit(freedom, tail))
+
+
+class Estimate(NamedTuple):
+    """A mean over runs. With one run there is no standard error."""
+
+    mean: float
+    se: float | None
+    runs: int
+
+    @classmethod
+    def of(cls, values: Floats) -> "Estimate":
+        runs = len(values)
+        return cls(float(values.mean()), float(values.std(ddof=1)) / sqrt(runs) if runs > 1 else None, runs)
+
+    @property
+    def margin(self) -> float | None:
+        """Half the width of the 95% interval."""
+        return None if self.se is None else self.se * critical_value(self.runs)
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """Averages over runs. Each point covers the steps after the previous one, up to its own."""
+
+    steps: NDArray[np.int64]
+    runs: int
+    moments: Floats
+
+    def mean(self, series: Series, policy: int = 0) -> Floats:
+        values = self.moments[policy, :, SERIES.index(series), 0]
+        return np.maximum.accumulate(values) if series == "regret" else values  # merging blocks rounds both ways
+
+    def margin(self, series: Series, policy: int = 0) -> Floats | None:
+        """Half the width of the 95% band."""
+        if self.runs < 2:
+            return None
+        return self.error(series, policy) * critical_value(self.runs)
+
+    def error(self, series: Series, policy: int = 0) -> Floats:
+        """The standard error, or 0 for a single run."""
+        return np.sqrt(self.moments[policy, :, SERIES.index(series), 1] / max(1, self.runs * (self.runs - 1)))
+
+    def merged(self, runs: int, moments: Floats) -> "Curves":
+        """With a further block of runs (Chan, Golub & LeVeque 1983)."""
+        total, shift, merged = self.runs + runs, moments[..., 0] - self.moments[..., 0], self.moments.copy()
+        merged[..., 0] += shift * (runs / total)
+        merged[..., 1] += moments[..., 1] + shift**2 * (self.runs * runs / total)
+        return Curves(self.steps, total, merged)
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """The runs that are in. A policy is named by its label or by its place in the line-up."""
+
+    experiment: Experiment
+    curves: Curves
+    totals: Floats  # by measure, policy and run
+    pulls: Floats  # by policy and arm, averaged over runs. Arms drawn per run are ranked, best first.
+    seconds: float  # spent simulating, without start-up and compiling
+    code: tuple[str, ...]  # each policy's fingerprint when it ran
+    notes: tuple[str, ...] = ()  # on how an earlier version worked the figures out
+
+    @property
+    def runs(self) -> int:
+        return self.curves.runs
+
+    @property
+    def complete(self) -> bool:
+        return self.runs == self.experiment.runs
+
+    @property
+    def labels(self) -> list[str]:
+        return self.experiment.labels
+
+    @property
+    def steps(self) -> NDArray[np.int64]:
+        """The step at each point of a curve."""
+        return self.curves.steps
+
+    @cached_property
+    def outdated(self) -> dict[int, str]:
+        """The places of the policies whose runs cannot be replayed as they were, each with the reason."""
+        pairs = enumerate(zip(self.code, fingerprints(self.experiment), strict=True))
+        return {place: reason_for_change(then, now) for place, (then, now) in pairs if then != now}
+
+    def curve(self, series: Series, policy: int | str = 0) -> Floats:
+        check_known("series", series, SERIES)
+        return self.curves.mean(series, self.experiment.place(policy))
+
+    def per_run(self, measure: Measure, policy: int | str = 0) -> Floats:
+        check_known("measure", measure, MEASURES)
+        return self.totals[MEASURES.index(measure), self.experiment.place(policy)]  # type: ignore[no-any-return]
+
+    def estimate(self, measure: Measure, policy: int | str = 0) -> Estimate:
+        return Estimate.of(self.per_run(measure, policy))
+
+    def difference(self, measure: Measure, first: int | str, second: int | str) -> Estimate:
+        """First minus second, paired run by run."""
+        return Estimate.of(self.per_run(measure, first) - self.per_run(measure, second))
+
+    def ranking(self) -> list[int]:
+        """Places in the line-up, from the least regret to the most."""
+        return [int(place) for place in np.argsort(self.totals[0].mean(axis=1), kind="stable")]
+
+    def worst_run(self, policy: int | str = 0) -> int:
+        """The run with the most regret, counted from 0."""
+        return int(self.per_run("regret", policy).argmax())
+
+    def summary(self) -> list[dict[str, Any]]:
+        """One record for each policy: every measure, and its standard error."""
+        records = []
+        for place, label in enumerate(self.labels):
+            record: dict[str, Any] = {"label": label}
+            for measure in MEASURES:
+                record[measure], record[f"{measure}_se"], _ = self.estimate(measure, place)
+            records.append(record)
+        return records
+
+    def curve_records(self) -> Iterator[dict[str, Any]]:
+        """One record for each policy and point: every series, and the ends of its 95% band."""
+        for place, label in enumerate(self.labels):
+            columns: dict[str, Any] = {"policy": [label] * len(self.steps), "step": self.steps.tolist()}
+            for series in ("reward", "optimal", "regret", "running_reward", "running_optimal"):
+                mean, margin = self.curves.mean(series, place), self.curves.margin(series, place)
+                columns[series] = mean.tolist()
+                for end, side in (("low", -1), ("high", 1)):
+                    band = [None] * len(mean) if margin is None else (mean + side * margin).tolist()
+                    columns[f"{series}_{end}"] = band
+            columns["best_reward"] = self.curves.mean("best").tolist()
+            yield from (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+
+    def run_records(self) -> Iterator[dict[str, Any]]:
+        """One record for each policy and run, counted from 0."""
+        for place, label in enumerate(self.labels):
+            for run, row in enumerate(self.totals[:, place].T.tolist()):
+                yield {"policy": label, "run": run, **dict(zip(MEASURES, row, strict=True))}

@@ -1,0 +1,100 @@
+"""What a parameter study found: a curve for each policy, and its best setting."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from bandit_core.analysis.results import Estimate, Results
+from bandit_core.experiment.lineup import Entry
+from bandit_core.experiment.model import Experiment, Measure, Sweep
+from bandit_core.policies.state import Floats
+
+
+class Point(NamedTuple):
+    value: float
+    estimate: Estimate
+    place: int  # in the line-up
+    per_run: Floats
+
+
+class StudyCurve(NamedTuple):
+    label: str
+    key: str | None  # None for a policy with nothing to vary, which has one point to compare the others with
+    points: list[Point]
+    best: Point
+
+    def against_best(self, point: Point) -> Estimate:
+        """What a setting costs, paired run by run."""
+        runs = min(len(point.per_run), len(self.best.per_run))
+        return Estimate.of(point.per_run[:runs] - self.best.per_run[:runs])
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    experiment: Experiment
+    results: tuple[Results, ...]  # one for each value of a scenario key so far, or else just one
+
+    @property
+    def measure(self) -> Measure:
+        return self.experiment.sweep.measure
+
+    @property
+    def complete(self) -> bool:
+        return len(self.results) == max(1, len(self.experiment.sweep.values)) and self.results[-1].complete
+
+    @cached_property
+    def curves(self) -> list[StudyCurve]:
+        groups: dict[tuple[int, str, str | None], list[Point]] = {}
+        sweep = self.experiment.sweep
+        for turn, results in enumerate(self.results):
+            for place, (label, policy, entry) in enumerate(self.experiment.lineup):
+                key = sweep.key or varied_key(self.experiment.policy[entry])
+                value = sweep.values[turn] if sweep.key else getattr(policy, key) if key else 0.0
+                name = label if sweep.key or not key else _label_without(self.experiment, place, key)
+                point = Point(value, results.estimate(self.measure, place), place, results.per_run(self.measure, place))
+                groups.setdefault((entry, name, key), []).append(point)
+        return [
+            StudyCurve(label, key, sorted(points, key=lambda point: point.value), max(points, key=self.merit))
+            for (_, label, key), points in groups.items()
+        ]
+
+    @property
+    def ranked(self) -> list[StudyCurve]:
+        return sorted(self.curves, key=lambda curve: -self.merit(curve.best))
+
+    def merit(self, point: Point) -> float:
+        lower = self.measure == "regret" or (self.measure == "reward" and self.experiment.scenario.goal == "minimize")
+        return -point.estimate.mean if lower else point.estimate.mean
+
+    def adopted(self) -> Experiment:
+        """The experiment with the best settings found, and nothing left to vary."""
+        experiment, plain = self.experiment, Sweep(measure=self.measure)
+        if key := experiment.sweep.key:
+            best = self.ranked[0].best
+            return experiment.edit(scenario=experiment.scenario.edit(**{key: best.value}), sweep=plain)
+        winners = [experiment.lineup[curve.best.place] for curve in self.ranked]
+        entries = [Entry.of(winner.policy).edit(label=experiment.policy[winner.entry].label) for winner in winners]
+        return experiment.edit(policy=entries, sweep=plain, view=experiment.view.edit(screen=None))
+
+    def records(self) -> list[dict[str, Any]]:
+        """One record for each curve and value."""
+        return [
+            {"policy": curve.label, "parameter": curve.key, "value": point.value if curve.key else None}
+            | {"measure": self.measure, "mean": point.estimate.mean, "se": point.estimate.se}
+            | {"margin": point.estimate.margin, "best": point is curve.best}
+            for curve in self.curves
+            for point in curve.points
+        ]
+
+
+def varied_key(entry: Entry) -> str | None:
+    """The entry's longest list of numbers. Its other lists make separate curves."""
+    numeric = {key: values for key, values in entry.lists.items() if all(type(v) in (int, float) for v in values)}
+    return max(numeric, key=lambda key: len(numeric[key]), default=None)
+
+
+def _label_without(experiment: Experiment, place: int, key: str) -> str:
+    _, policy, index = experiment.lineup[place]
+    entry, symbol = experiment.policy[index], type(policy).model_fields[key].title or key
+    shown = set(entry.lists) if entry.label else set(entry.lists) | policy.tuned_keys()
+    return " ".join([entry.label or policy.title or policy.name, *policy.spell(shown - {key}), f"({symbol})"])

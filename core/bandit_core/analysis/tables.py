@@ -1,0 +1,45 @@
+"""Results as rows of figures, for a terminal or a report to lay out."""
+
+from bandit_core.analysis.results import SHARES, Estimate, Results
+from bandit_core.common.text import count_of, percent, with_margin
+from bandit_core.experiment.model import Experiment, Measure
+
+HEADINGS: dict[Measure, str] = {
+    "regret": "Regret",
+    "found_best": "Found best",
+    "reward": "Reward",
+    "optimal": "Optimal",
+    "final_optimal": "At the end",
+}
+
+
+def interval(estimate: Estimate, measure: str) -> str:
+    if measure not in SHARES:
+        return with_margin(estimate.mean, estimate.margin)
+    if estimate.margin is None:
+        return percent(estimate.mean)
+    if estimate.margin == 0 and estimate.mean in (0, 1):  # all runs agreed, which is no proof that all would
+        rest = 1 - 0.05 ** (1 / estimate.runs)
+        return f"≥ {percent(1 - rest)}" if estimate.mean else f"≤ {percent(rest)}"
+    return f"{percent(estimate.mean)} ± {100 * estimate.margin:.1f}"
+
+
+def signed_interval(difference: Estimate, measure: str) -> str:
+    """Shares differ by percentage points."""
+    scale = 100 if measure in SHARES else 1
+    sign = "+" if difference.mean > 0 else ""
+    return sign + with_margin(scale * difference.mean, difference.margin and scale * difference.margin)
+
+
+def figures_of(results: Results, place: int) -> list[str]:
+    """A policy's figures, in the order of the headings."""
+    return [interval(results.estimate(measure, place), measure) for measure in HEADINGS]
+
+
+def method_line(experiment: Experiment, runs: int) -> str:
+    """What was simulated."""
+    size = f"{count_of(runs, 'run')} of {count_of(experiment.steps, 'step')}"
+    if experiment.score_from > 1:
+        size += f", scored from step {experiment.score_from:,}"
+    line = f"{experiment.scenario.summary()}. {size}, seed {experiment.seed}."
+    return f"{line} 95% intervals." if runs > 1 else line

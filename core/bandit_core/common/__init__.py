@@ -1,0 +1,1 @@
+"""What every other room uses: errors, limits, settings and text. It imports nothing else of ours."""

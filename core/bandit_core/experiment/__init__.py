@@ -1,0 +1,1 @@
+"""What to simulate: a scenario, a line-up, and the presets."""

@@ -1,0 +1,107 @@
+"""The policies of an experiment: entries as users write them, and the labelled settings that they expand to."""
+
+import re
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+from typing import Any, NamedTuple
+
+from bandit_core.common.errors import InputError
+from bandit_core.common.limits import MAX_POLICIES
+from bandit_core.common.settings import plain
+from bandit_core.common.text import brief, printable
+from bandit_core.common.values import parse_values
+from bandit_core.policies.catalogue import canonical, policy_class
+from bandit_core.policies.contract import Policy
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One `[[policy]]` table. A tuple among its settings makes one policy for each value."""
+
+    name: str
+    settings: Mapping[str, Any]
+    label: str | None = None
+
+    @classmethod
+    def of(cls, source: Any) -> "Entry":
+        """From a table, a `Policy`, or text such as 'epsilon-greedy epsilon=0.01,0.1'."""
+        if isinstance(source, Entry):
+            return source
+        if isinstance(source, Policy):
+            source = {"name": source.name, **dict(source)}
+        if isinstance(source, str):
+            source = _parse(source)
+        if not isinstance(source, Mapping) or not isinstance(source.get("name"), str):
+            raise InputError(f'A policy needs a name, such as name = "ucb1", but one is {brief(source)}.', "name")
+        settings = {key: plain(value) for key, value in source.items() if value is not None}
+        name, label = settings.pop("name"), settings.pop("label", None)
+        if not isinstance(label, str | None):
+            raise InputError(f"label is {brief(label)}, but it must be text in quotes.", "label")
+        return cls(canonical(name), settings, label)
+
+    @property
+    def lists(self) -> dict[str, tuple[Any, ...]]:
+        return {key: values for key, values in self.settings.items() if isinstance(values, tuple)}
+
+    def edit(self, **changes: Any) -> "Entry":
+        return Entry.of({"name": self.name, "label": self.label, **self.settings, **changes})
+
+    def policies(self) -> list[Policy]:
+        kind, lists = policy_class(self.name), self.lists
+        try:
+            if empty := [key for key, values in lists.items() if not values]:
+                raise InputError(f"{empty[0]} is an empty list. Give it a value, or remove it.", empty[0])
+            return [kind(**{**self.settings, **dict(zip(lists, row, strict=True))}) for row in product(*lists.values())]
+        except InputError as error:
+            raise InputError(f"{self.name}: {error}", error.field) from None
+
+    def table(self, kind: type[Policy]) -> dict[str, Any]:
+        """With every default filled in."""
+        defaults = {key: field.default for key, field in kind.model_fields.items()}
+        return {"name": self.name, "label": self.label, **defaults, **self.settings}
+
+
+class Contender(NamedTuple):
+    label: str
+    policy: Policy
+    entry: int  # the place of the entry that it came from
+
+
+def expand(entries: Sequence[Entry]) -> tuple[Contender, ...]:
+    """Every setting of every entry, each with a label of its own."""
+    count = sum(prod(map(len, entry.lists.values())) for entry in entries)
+    if count > MAX_POLICIES:
+        raise InputError(f"The line-up has {count:,} settings, but the limit is {MAX_POLICIES}. Shorten its lists.")
+    placed = [(place, policy) for place, entry in enumerate(entries) for policy in entry.policies()]
+    # Beside a setting that follows the scenario, even the textbook's value is worth showing.
+    unset: dict[type[Policy], set[str]] = defaultdict(set)
+    for _, policy in placed:
+        unset[type(policy)] |= {key for key, value in policy.fields().items() if value is None}
+    contenders, used = [], Counter[str]()
+    for place, policy in placed:
+        entry = entries[place]
+        shown = policy.tuned_keys() | set(entry.lists) | unset[type(policy)]
+        label = printable(
+            " ".join([entry.label, *policy.spell(entry.lists)]) if entry.label else policy.describe(shown)
+        )
+        used[label] += 1
+        contenders.append(Contender(label if used[label] == 1 else f"{label} #{used[label]}", policy, place))
+    return tuple(contenders)
+
+
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        name, *words = shlex.split(re.sub(r"\s*([=,])\s*(?=(?:[^\"']|\"[^\"]*\"|'[^']*')*$)", r"\1", text))
+        pairs = dict(word.split("=", 1) for word in words)
+        if len(pairs) < len(words) or "name" in pairs or not all(pairs.values()):
+            raise ValueError
+    except ValueError:
+        example = "epsilon-greedy epsilon=0.01,0.1 alpha=0.1"
+        raise InputError(
+            f"Cannot read the policy {brief(text)}. Write it like '{example}', with each key once.", "policy"
+        ) from None
+    return {key: value if key == "label" else parse_values(value, key) for key, value in pairs.items()} | {"name": name}

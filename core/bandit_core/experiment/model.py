@@ -1,0 +1,170 @@
+"""An experiment: a scenario, a line-up of policies, and how long and how often to run them."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from pydantic import Field, InstanceOf, model_validator
+
+from bandit_core.common.errors import InputError, suggestion
+from bandit_core.common.limits import MAX_RUNS, MAX_STEPS, MAX_SWEEP_VALUES
+from bandit_core.common.settings import Settings
+from bandit_core.common.text import brief, printable
+from bandit_core.experiment.lineup import Contender, Entry, expand
+from bandit_core.experiment.scenario import Scenario
+from bandit_core.experiment.sizing import check_memory
+from bandit_core.worlds.reward_model import BOUNDED
+
+FORMAT = 2
+Measure = Literal["reward", "regret", "optimal", "final_optimal", "found_best"]
+SWEEP_KEYS = ("delay", "batch", "drift", "arms", "sd", "spread", "center", "trials")
+
+
+class View(Settings):
+    pace: float | None = Field(
+        default=None, description="Steps a second. Empty: one that suits the length.", gt=0, le=1e12
+    )
+    running_average: bool | None = Field(
+        default=None, description="Chart averages so far. Empty: only for a single run."
+    )
+    log_steps: bool = Field(default=False, description="Put steps on a log axis.")
+    watch: int = Field(default=1, description="The policy to watch at first, counted from 1.", ge=1)
+    screen: Literal["live", "results", "sweep"] = Field(default="live", description="The screen to open on.")
+
+
+class Sweep(Settings):
+    measure: Measure = Field(default="regret", description="What to plot against the parameter.")
+    delay: tuple[float, ...] | None = None
+    batch: tuple[float, ...] | None = None
+    drift: tuple[float, ...] | None = None
+    arms: tuple[float, ...] | None = None
+    sd: tuple[float, ...] | None = None
+    spread: tuple[float, ...] | None = None
+    center: tuple[float, ...] | None = None
+    trials: tuple[float, ...] | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        keys = [key for key in SWEEP_KEYS if getattr(self, key) is not None]
+        if len(keys) > 1:
+            raise InputError(f"The sweep has both {keys[0]} and {keys[1]}, but it can vary only one.", keys[1])
+        if keys and not 1 <= len(self.values) <= MAX_SWEEP_VALUES:
+            wanted = f"it must have from 1 to {MAX_SWEEP_VALUES}"
+            raise InputError(f"The sweep of {keys[0]} has {len(self.values):,} values, but {wanted}.", keys[0])
+        return self
+
+    @property
+    def key(self) -> str | None:
+        return next((key for key in SWEEP_KEYS if getattr(self, key) is not None), None)
+
+    @property
+    def values(self) -> tuple[float, ...]:
+        return getattr(self, self.key) if self.key else ()
+
+
+class Experiment(Settings):
+    format: int = Field(default=FORMAT, description="The version of the file format.", ge=1)
+    title: str = Field(default="", description="A name for the experiment.")
+    description: str = Field(default="", description="What to look for.")
+    runs: int = Field(default=1000, description="Independent runs to average.", ge=1, le=MAX_RUNS)
+    steps: int = Field(default=1000, description="Pulls in each run.", ge=1, le=MAX_STEPS)
+    seed: int = Field(default=0, description="The same seed gives the same result.", ge=0, le=2**63 - 1)
+    score_from: int = Field(default=1, description="The first step that counts toward reward and optimal.", ge=1)
+    scenario: Scenario = Field(description="Add a [scenario] table with means or arms.")
+    policy: tuple[InstanceOf[Entry], ...] = Field(description='Add a [[policy]] table, such as name = "ucb1".')
+    view: View = Field(default_factory=View)
+    sweep: Sweep = Field(default_factory=Sweep)
+
+    if TYPE_CHECKING:  # a policy may be text, a dict or a Policy, and a table may be a dict
+
+        def __init__(
+            self, *, scenario: Scenario | Mapping[str, Any], policy: str | Sequence[Any], runs: int = 1000,
+            steps: int = 1000, seed: int = 0, **keys: Any,
+        ) -> None: ...  # fmt: skip
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_entries(cls, values: Any) -> Any:
+        if not isinstance(values, Mapping):
+            return values
+        check_format(values.get("format"))
+        if type(values.get("format")) is int and values["format"] == 1:  # `files.migration` brings it up to date
+            values = {**values, "format": FORMAT}
+        if (entries := values.get("policy")) is None:
+            return values
+        entries = entries if isinstance(entries, list | tuple) else [entries]
+        return {**values, "policy": tuple(map(Entry.of, entries))}
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.policy:
+            raise InputError("The line-up is empty, but it needs at least one policy.", "policy")
+        if self.score_from > self.steps:
+            limit = f"it must be at most steps, {self.steps:,}"
+            raise InputError(f"score_from is {brief(self.score_from)}, but {limit}.", "score_from")
+        for contender in self.lineup:
+            if contender.policy.bounded_only and self.scenario.reward_model.family != BOUNDED:
+                raise InputError(
+                    f"{contender.policy.name} needs bounded rewards, but {self.scenario.kind} rewards have no bound. "
+                    "Use thompson or softmax instead, or bernoulli or binomial rewards.",
+                    "rewards",
+                )
+        check_memory(self.scenario, [contender.policy for contender in self.lineup], self.runs, self.steps)
+        return self
+
+    @cached_property
+    def lineup(self) -> tuple[Contender, ...]:
+        """One labelled policy for each setting of each entry."""
+        return expand(self.policy)
+
+    @property
+    def labels(self) -> list[str]:
+        return [contender.label for contender in self.lineup]
+
+    @property
+    def about(self) -> str:
+        """The description as one paragraph."""
+        return printable(" ".join(self.description.split()))
+
+    def place(self, policy: int | str) -> int:
+        """A policy's place in the line-up, given that or its label."""
+        if policy in self.labels:
+            return self.labels.index(str(policy))
+        if isinstance(policy, str) or not 0 <= policy < len(self.labels):
+            raise InputError(f"The line-up has no {brief(policy)}. {suggestion(str(policy), self.labels)}", "policy")
+        return policy
+
+    def edit(self, **changes: Any) -> Self:
+        """A validated copy with some keys changed.
+
+        A run cut short of `score_from` scores the same share of itself, and an A/B test that had the fair sizes for
+        its table gets those for the new steps.
+        """
+        steps = changes.get("steps")
+        if isinstance(steps, int | float) and 1 <= steps < self.score_from:
+            changes = {"score_from": 1 + (self.score_from - 1) * int(steps) // self.steps} | changes
+        edited = super().edit(**changes)
+        if self.scenario.data and edited.scenario.data and edited.policy == self.policy:
+            return edited._with_fair_tests(self)
+        return edited
+
+    def _with_fair_tests(self, before: "Experiment") -> Self:
+        def is_fair(entry: Entry) -> bool:
+            is_test = entry.name == "explore-then-commit" and "pulls" in entry.lists
+            return is_test and entry.lists["pulls"] == before.scenario.fair_test_sizes(before.steps)
+
+        if not any(map(is_fair, self.policy)):
+            return self
+        sizes = self.scenario.fair_test_sizes(self.steps)
+        return super().edit(policy=[entry.edit(pulls=sizes) if is_fair(entry) else entry for entry in self.policy])
+
+    def table(self) -> dict[str, Any]:
+        """Plain data, with every default filled in and None where a key is not in use."""
+        table = self.model_dump(mode="json", exclude={"policy"})
+        kinds = {contender.entry: type(contender.policy) for contender in self.lineup}
+        return table | {"policy": [entry.table(kinds[place]) for place, entry in enumerate(self.policy)]}
+
+
+def check_format(version: Any) -> None:
+    if isinstance(version, int) and version > FORMAT:
+        raise InputError(f"format is {version}, but this version reads format {FORMAT}. Upgrade bandit-tui.", "format")

@@ -1,0 +1,1 @@
+"""What policies work out from the reward model: divergences, bounds and posteriors."""

@@ -1,0 +1,173 @@
+"""Running an experiment: compile, hand out blocks, and merge them in a fixed order."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from bandit_core.analysis.provenance import fingerprints
+from bandit_core.analysis.results import MEASURES, Curves, Results
+from bandit_core.common.errors import BanditError, Cancelled, InputError
+from bandit_core.common.limits import MAX_WORKERS
+from bandit_core.experiment.model import Experiment
+from bandit_core.experiment.sizing import bin_ends, block_count, block_runs
+
+if TYPE_CHECKING:
+    from bandit_core.engine.block import Outcome
+    from bandit_core.engine.schedulers import Scheduler
+
+REPORT_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: str  # in words, such as "Starting"
+    fraction: float = 0.0
+    seconds_left: float | None = None
+    results: Results | None = None  # of the runs that are in
+    curves: Curves | None = None  # of those runs or, before any are in, of the first ones as far as they have come
+
+    def describe(self) -> str:
+        if (left := self.seconds_left) is None:
+            return f"{self.stage}…"
+        wait = f"{left:.0f} s" if left < 100 else f"{left / 60:.0f} min" if left < 6000 else f"{left / 3600:,.0f} h"
+        return f"{self.fraction:.0%} done, {wait} left"
+
+
+def run(
+    experiment: Experiment,
+    *,
+    workers: int | None = None,
+    cluster: str | None = None,
+    progress: Callable[[Progress], object] | None = None,
+    cancel: threading.Event | None = None,
+    debug: bool = False,
+) -> Results:
+    """Simulate an experiment on `workers` threads (all cores by default), or on the Dask scheduler at `cluster`.
+
+    `progress` is called up to 20 times a second. Setting `cancel` raises `Cancelled`. With `debug`, policies run as
+    plain Python, where breakpoints and print work. None of these changes the results.
+    """
+    check_workers(workers)
+    job = _Job(experiment, progress, cancel or threading.Event())
+    scheduler = job.await_future(_in_background(lambda: job.prepare(workers, cluster, debug)))
+    try:
+        return job.simulate(scheduler)
+    except Exception as error:
+        if not cluster or isinstance(error, BanditError):
+            raise
+        remedy = "Check that the scheduler is up, and that the workers have the same Python and bandit-tui as here."
+        raise BanditError(f"The cluster failed with {type(error).__name__}. {remedy}") from error
+    finally:
+        with suppress(Exception):  # a cluster that has failed may fail to close too
+            scheduler.close()
+
+
+def check_workers(workers: int | None) -> None:
+    if workers is not None and not 1 <= workers <= MAX_WORKERS:
+        raise InputError(f"workers is {workers}, but it must be from 1 to {MAX_WORKERS:,}.", "workers")
+
+
+class _Job:
+    def __init__(self, experiment: Experiment, report: Callable[[Progress], object] | None, cancel: threading.Event):
+        self._experiment, self._report, self._cancel = experiment, report, cancel
+        self._stage, self._started, self._reported = "Starting", time.perf_counter(), 0.0
+        self._scheduler: Scheduler | None = None
+        self._compiling = threading.Event()
+        self._curves: Curves | None = None
+        self._code = fingerprints(experiment)
+        self._totals = np.empty((len(MEASURES), len(experiment.lineup), experiment.runs))
+        self._pulls = np.zeros((len(experiment.lineup), experiment.scenario.size))
+
+    def prepare(self, workers: int | None, cluster: str | None, debug: bool) -> "Scheduler":
+        from bandit_core.compiler.cache import compiling
+        from bandit_core.engine.block import Plan
+        from bandit_core.engine.cluster import Cluster
+        from bandit_core.engine.schedulers import Threads
+
+        plan = Plan.of(self._experiment, debug)
+        if cluster:
+            self._stage = "Connecting to the cluster"
+            return Cluster(plan, cluster)
+        self._compiling = compiling
+        plan.compile()
+        return Threads(plan, workers)
+
+    def simulate(self, scheduler: "Scheduler") -> Results:
+        experiment = self._experiment
+        self._scheduler, self._stage, self._started = scheduler, "Simulating", time.perf_counter()
+        blocks, queue = block_count(experiment.scenario, experiment.runs, experiment.steps), deque["Future[Outcome]"]()
+        for block in range(blocks):
+            queue.append(scheduler.submit(block_runs(block, blocks, experiment.runs)))
+            if len(queue) > 2 * scheduler.width:  # a short queue, so that finished blocks cannot pile up
+                self._merge(self.await_future(queue.popleft()))
+        while queue:
+            self._merge(self.await_future(queue.popleft()))
+        results = self._results()
+        assert results
+        if self._report:
+            self._report(Progress("Done", 1.0, 0.0, results, results.curves))
+        return results
+
+    def await_future(self, future: Future[Any]) -> Any:
+        while True:
+            if self._report and time.perf_counter() - self._reported > REPORT_SECONDS:
+                self._reported = time.perf_counter()
+                self._report(self._progress())
+            if self._cancel.is_set():
+                raise Cancelled(self._results())
+            if future.done() or wait([future], REPORT_SECONDS).done:
+                return future.result()
+            if self._scheduler:
+                self._scheduler.check()
+
+    def _merge(self, outcome: "Outcome") -> None:
+        done = self._curves.runs if self._curves else 0
+        self._totals[:, :, done : done + outcome.runs] = outcome.totals
+        self._pulls += outcome.pulls
+        if self._curves:
+            self._curves = self._curves.merged(outcome.runs, outcome.moments)
+        else:
+            self._curves = Curves(bin_ends(self._experiment.steps), outcome.runs, outcome.moments)
+
+    def _results(self) -> Results | None:
+        if not self._curves:
+            return None
+        runs, seconds = self._curves.runs, time.perf_counter() - self._started
+        return Results(
+            self._experiment, self._curves, self._totals[:, :, :runs], self._pulls / runs, seconds, self._code
+        )
+
+    def _progress(self) -> Progress:
+        if not self._scheduler:
+            seconds = time.perf_counter() - self._started
+            return Progress(f"Compiling, {seconds:.0f} s so far" if self._compiling.is_set() else self._stage)
+        live, results, curves = self._scheduler.live.copy(), self._results(), self._curves
+        steps, merged = self._experiment.steps, results.runs if results else 0
+        fraction = (merged + sum(block.runs * block.step / steps for block in live.values())) / self._experiment.runs
+        if not curves and 0 in live and live[0].step:
+            ends = bin_ends(steps)
+            ends = ends[ends <= live[0].step]
+            curves = Curves(ends, live[0].runs, live[0].moments()[:, : len(ends)])
+        left = (time.perf_counter() - self._started) * (1 - fraction) / fraction if fraction else None
+        return Progress(self._stage, fraction, left, results, curves)
+
+
+def _in_background(task: Callable[[], Any]) -> Future[Any]:
+    """Compiling cannot be interrupted, so it gets a thread that nobody has to wait for."""
+    future: Future[Any] = Future()
+
+    def work() -> None:
+        try:
+            future.set_result(task())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=work, name="bandit-compile", daemon=True).start()
+    return future

@@ -1,0 +1,1 @@
+"""The arms that policies face: how they pay, and how they move."""

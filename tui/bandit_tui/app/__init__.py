@@ -1,0 +1,1 @@
+"""The Textual app. It knows nothing of the command line."""

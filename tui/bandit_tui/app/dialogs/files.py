@@ -1,0 +1,109 @@
+"""Dialogs to open a file, and to export."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from textual.app import ComposeResult
+from textual.widgets import Input, Label
+
+from bandit_core.common.errors import BanditError
+from bandit_core.common.text import printable
+from bandit_core.files.disk import check_writable
+from bandit_tui.app.dialogs.asking import Confirm
+from bandit_tui.app.dialogs.base import ListDialog
+from bandit_tui.app.widgets.form import TextBox
+
+OPENABLE = (".toml", ".json", ".csv", ".tsv", ".txt", ".gz", ".xlsx", ".xls", ".ods", ".parquet", ".jsonl", ".ndjson")
+MOST_LISTED = 500
+
+
+class FilePicker(ListDialog[Path]):
+    """Lists what completes the path typed so far."""
+
+    def __init__(self) -> None:
+        super().__init__("Open an experiment (.toml), results (.json) or a table of data")
+        self._paths: list[str] = []
+
+    def body(self) -> ComposeResult:
+        box = TextBox(placeholder="Type a path, or choose below")
+        box.select_on_focus = False
+        yield box
+        yield self.options
+
+    def on_mount(self) -> None:
+        self.on_input_changed()
+
+    def on_input_changed(self) -> None:
+        folder, slash, start = self.query_one(Input).value.rpartition("/")
+        names = []
+        with suppress(OSError, ValueError, RuntimeError), os.scandir(Path(folder + slash).expanduser()) as entries:
+            names = sorted(entry.name + "/" * entry.is_dir() for entry in entries)
+        shown = [name for name in names if name.lower().endswith(("/", *OPENABLE)) and (start or name[0] != ".")]
+        matches = [name for name in [*shown, "../"] if name.lower().startswith(start.lower())]
+        matches = sorted(matches, key=lambda name: name != start)[:MOST_LISTED]
+        self._paths = [folder + slash + name for name in matches]
+        self.offer(matches)
+
+    def confirm(self) -> None:
+        box = self.query_one(Input)
+        path = self._paths[self.chosen] if self._paths else box.value
+        if path.endswith("/"):
+            box.value, box.cursor_position = path, len(path)
+        elif os.path.isfile(full := os.path.expanduser(path)):
+            self.action_answer(Path(full))
+        else:
+            self.flag(f"There is no file {path}.")
+
+
+class Export(NamedTuple):
+    title: str
+    name: str
+    write: Callable[..., object]  # takes the path, and `progress`
+    check: Callable[[Path], None]  # raises if the path will not do
+    suffixes: Sequence[str] = ()  # that it can take besides the one of its name
+
+
+class ExportDialog(ListDialog[tuple[Export, Path]]):
+    def __init__(self, exports: Sequence[Export]) -> None:
+        super().__init__("Save or export")
+        self._exports = exports
+
+    def body(self) -> ComposeResult:
+        yield self.options
+        yield Label(printable(f"File name, in {Path.cwd()}"), classes="caption", markup=False)
+        yield TextBox(self._exports[0].name)
+
+    def on_mount(self) -> None:
+        self.offer(export.title for export in self._exports)
+
+    def show_chosen(self) -> None:
+        box = self.query_one(Input)
+        if box.value in (export.name for export in self._exports):
+            box.value = self._exports[self.chosen].name
+            box.select_all()
+
+    def confirm(self) -> None:
+        path, chosen = Path(os.path.expanduser(self.query_one(Input).value.strip())), self._exports[self.chosen]
+        # A typed ending outranks the list, since the file has to be what its name says.
+        fitting = (
+            each for each in (chosen, *self._exports) if path.suffix.lower() in (Path(each.name).suffix, *each.suffixes)
+        )
+        export = next(fitting, chosen)
+        try:
+            check_writable(path, export.suffixes or [Path(export.name).suffix])
+            export.check(path)
+        except BanditError as error:
+            self.flag(str(error))
+            return
+
+        def go_ahead(yes: bool | None) -> None:
+            if yes:
+                self.call_later(self.action_answer, (export, path))
+
+        if path.exists():
+            self.app.push_screen(Confirm("Overwrite?", f"{path} exists. Replace it?"), go_ahead)
+        else:
+            go_ahead(True)

@@ -1,0 +1,156 @@
+"""The app's dealings with files: opening, saving and exporting. The slow parts run in workers."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from bandit_core.analysis.studies import Study
+from bandit_core.common.errors import Cancelled
+from bandit_core.common.text import printable
+from bandit_core.data.questions import Question
+from bandit_core.experiment.model import Experiment
+from bandit_core.files.disk import check_writable
+from bandit_core.files.documents import Opened
+from bandit_core.files.experiments import save_experiment
+from bandit_core.files.exports import FIGURES, Reporter, check_export, check_replay, export, export_figure, export_pulls
+from bandit_tui.app.dialogs.files import Export, ExportDialog, FilePicker
+from bandit_tui.app.dialogs.question import QuestionPicker
+from bandit_tui.app.dialogs.writing import Writing, WritingDialog
+from bandit_tui.app.screens.base import Subject
+from bandit_tui.app.state.jobs import failure_text
+from bandit_tui.options.resolving import resolve
+
+if TYPE_CHECKING:
+    from bandit_tui.app.lab_app import BanditApp
+
+QUICK_SECONDS = 0.5  # an export that takes longer shows its progress
+
+
+class Filing:
+    def __init__(self, app: "BanditApp") -> None:
+        self._app = app
+        self.writing: list[Writing] = []
+
+    def pick_and_open(self) -> None:
+        def picked(path: Path | None) -> None:
+            if path:
+                self.open({"experiment": str(path)} if path.suffix.lower() in (".toml", ".json") else {"data": [path]})
+
+        self._app.push_screen(FilePicker(), picked)
+
+    def open(self, given: dict[str, Any]) -> None:
+        """Open what these command-line options name."""
+
+        def finish(outcome: Opened | Exception) -> None:
+            if isinstance(outcome, Question) and "data" in given:
+                self.ask(given, outcome)
+            elif isinstance(outcome, Exception):
+                self._app.complain(failure_text(outcome))
+            else:
+                self._app.open(outcome, None)
+
+        self._in_worker(lambda: _prepared(resolve(given.get("experiment"), given)), finish)
+
+    def ask(self, given: dict[str, Any], question: Question) -> None:
+        def try_out(options: dict[str, Any], then: Callable[[Any], None]) -> None:
+            self._in_worker(lambda: _prepared(resolve(given.get("experiment"), given | options)), then)
+
+        picker = QuestionPicker(question, try_out)
+        self._app.push_screen(picker, lambda options: self.open(given | options) if options else None)
+
+    def export(self, experiment_first: bool = False) -> None:
+        lab, subject = self._app.lab, self._app.front.subject()
+        stem = lab.preset or re.sub(r"\W+", "-", subject.experiment.title.lower())[:40].strip("-") or "experiment"
+        is_ready = subject.found is not None and subject.found.complete
+        if not is_ready and not experiment_first:
+            self._app.notify("Results can be exported once all runs are in.", severity="warning")
+        results = self._result_exports(subject, stem) if is_ready else []
+        saving = self._experiment_export(subject.experiment, stem)
+        exports = [saving, *results] if experiment_first else [*results, saving]
+        exports.append(self._pulls_export(stem))
+        self._app.push_screen(ExportDialog(exports), lambda answer: self._write(*answer) if answer else None)
+
+    def _experiment_export(self, experiment: Experiment, stem: str) -> Export:
+        def save(path: Path, progress: Reporter) -> None:
+            save_experiment(experiment, path)
+            self._app.call_later(self._app.lab.note_saved, experiment)
+
+        check = partial(check_writable, suffixes=[".toml"], inputs=self._app.lab.tables)
+        return Export("The experiment, to open or run again (TOML)", f"{stem}.toml", save, check)
+
+    def _pulls_export(self, stem: str) -> Export:
+        lab = self._app.lab
+        results, policy = lab.results, lab.policy
+
+        def check(path: Path) -> None:
+            check_writable(path, [".csv"], lab.tables)
+            if results:
+                check_replay(results, policy)
+
+        write = partial(export_pulls, lab.experiment, policy=policy, run=lab.run)
+        return Export("Every pull of the watched run (CSV)", f"{stem}-pulls.csv", write, check)
+
+    def _result_exports(self, subject: Subject, stem: str) -> list[Export]:
+        found, is_study = subject.found, isinstance(subject.found, Study)
+        assert found
+
+        def check(path: Path) -> None:
+            check_export(path, found.experiment, is_study, self._app.lab.tables)
+
+        write = draw = partial(export, found, charts=subject.charts)
+        if subject.caption:
+            draw = partial(export_figure, subject.charts, subject.caption)
+        table = "sweep" if is_study else "curves"
+        stem += "-sweep" if is_study else ""
+        exports = [
+            Export(f"The {table} as a tidy table (CSV)", f"{stem}.csv", write, check),
+            Export("All results, to open again (JSON)", f"{stem}.json", write, check),
+        ]
+        if subject.charts:
+            title = "A figure of this screen's charts (PDF, PNG or SVG)"
+            exports.insert(0, Export(title, f"{stem}.pdf", draw, check, FIGURES))
+        if not is_study:
+            exports.append(Export("A report with the verdict, for a colleague (Markdown)", f"{stem}.md", write, check))
+        return exports
+
+    def _write(self, chosen: Export, path: Path) -> None:
+        writing = Writing(path)
+
+        def finish(outcome: object) -> None:
+            writing.finished = True
+            self.writing.remove(writing)
+            if isinstance(outcome, Cancelled):
+                self._app.notify(f"Did not write {printable(str(path))}", markup=False)
+            elif isinstance(outcome, Exception):
+                self._app.complain(failure_text(outcome))
+            else:
+                self._app.notify(f"Wrote {printable(str(path))}", markup=False)
+
+        def show_progress() -> None:
+            if not writing.finished and self._app.screen is self._app.front:
+                self._app.push_screen(WritingDialog(writing))
+
+        self.writing.append(writing)
+        self._in_worker(lambda: chosen.write(path, progress=writing.report), finish)
+        self._app.set_timer(QUICK_SECONDS, show_progress)
+
+    def cancel(self) -> None:
+        for writing in self.writing:
+            writing.cancel.set()
+
+    def _in_worker(self, task: Callable[[], Any], then: Callable[[Any], None]) -> None:
+        def work() -> None:
+            try:
+                outcome = task()
+            except Exception as error:
+                outcome = error
+            self._app.call_later(then, outcome)
+
+        self._app.run_worker(work, thread=True, group="files")
+
+
+def _prepared(opened: Opened) -> Opened:
+    _ = opened.experiment.scenario.evidence  # worked out here, and not while a screen is drawn
+    return opened

@@ -1,0 +1,168 @@
+"""Results: who won, by how much, and how sure that is."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+
+from bandit_core.analysis.charts import curve_chart
+from bandit_core.analysis.results import Results
+from bandit_core.analysis.table_verdicts import cut_notice
+from bandit_core.analysis.verdicts import simulation_verdict
+from bandit_core.common.text import count_of
+from bandit_tui.app.screens.base import ChartScreen, Subject
+from bandit_tui.app.widgets.bars import Key
+from bandit_tui.app.widgets.canvas import Canvas, Pane
+from bandit_tui.app.widgets.chart import ChartPane
+from bandit_tui.drawing.evidence import advice_rows, arms_rows
+from bandit_tui.drawing.findings import pulls_rows, ranking_rows, spread_rows
+from bandit_tui.drawing.rows import Row, Span, paragraphs, wrapped
+
+MOST_ARMS = 4  # of a table. u shows them all.
+REGRET_HELP = (
+    "What each policy has lost against always pulling a best arm, with its 95% band. The Lai-Robbins line is the "
+    "least regret that a sound policy can have in the long run, so a good one may lie below it for now."
+)
+
+
+class VerdictPane(Pane):
+    help_text = (
+        "The policy with the least regret against each other one, compared run by run on the same luck. The margins "
+        "allow for every pair in the line-up, so 95% of experiments name no false winner."
+    )
+
+
+class RankingPane(Pane, inherit_bindings=False):
+    help_text = (
+        "Means over runs with 95% intervals. Found best: the arm that it would ship at the end was a best one. "
+        "Optimal: the share of pulls on a best arm. At the end: the same over the last tenth. ↑ and ↓ choose a policy."
+    )
+    pinned = 1
+
+
+class SpreadPane(Pane):
+    help_text = (
+        "Final regret over runs: ├ the best run, ▒ the middle half, █ the median and ┤ the worst. A long whisker means "
+        "a policy that is usually fine and sometimes stuck. w opens its worst run in Live."
+    )
+    pinned = 1
+
+
+class SharesPane(Pane):
+    help_text = "The chosen policy's share of pulls on each arm. Arms that are drawn per run are ranked, best first."
+    subject: tuple[Results, int] | None = None
+
+    def paint(self, width: int, height: int, top: int) -> tuple[list[Row], int]:
+        if not self.subject:
+            return [], 0
+        arms = range(self.subject[0].experiment.scenario.size)
+        return pulls_rows(*self.subject, arms[top : top + height], width), len(arms)
+
+
+class ResultsScreen(ChartScreen):
+    NAME = "results"
+    HELP = "Who lost least, by how much, and how sure that is. It fills in while the experiment runs."
+    BINDINGS = [
+        Binding("up", "cycle_policy(-1)", "Choose the policy above"),
+        Binding("down", "cycle_policy(1)", "Choose the policy below"),
+        Binding("w,enter", "worst_run", "Open the policy's worst run in Live"),
+    ]
+    KEYS = (
+        ("↑↓", "Policy", "cycle_policy(1)"),
+        ("w", "Worst run", "worst_run"),
+        ("e", "Export", "app.export"),
+        ("l", "Log", "toggle_log"),
+        ("c", "Cursor", "cursor"),
+        ("z", "Zoom", "zoom"),
+        ("h", "Hide", "hide"),
+        ("b", "Bands", "toggle_bands"),
+        ("p", "Presets", "app.presets"),
+    )
+    bands = True
+    _drawn: Any = None
+
+    def panes(self) -> ComposeResult:
+        yield VerdictPane("Verdict", id="verdict")
+        yield RankingPane("Ranking", id="ranking")
+        with Horizontal(id="figures"):
+            yield ChartPane(REGRET_HELP, id="regret")
+            with Vertical(id="details"):
+                yield SpreadPane("Regret over runs", id="spread")
+                yield SharesPane("Pulls per arm", id="shares")
+        yield Canvas(id="legend")
+
+    def update_panes(self) -> None:
+        lab, results, chart = self.lab, self.lab.results, self.query_one(ChartPane)
+        state = (
+            results,
+            lab.experiment,
+            lab.policy,
+            lab.hidden,
+            lab.log_steps,
+            self.bands,
+            lab.error,
+            not results and lab.status,
+        )
+        self.set_class(lab.experiment.scenario.data is not None, "with-data")
+        if state != self._drawn:
+            self._drawn = state
+            self._show(results)
+            curves = results.curves if results else None
+            options: Any = {"log_x": lab.log_steps, "bands": self.bands, "hidden": lab.hidden}
+            chart.chart = curve_chart(lab.experiment, curves, "regret", **options)
+        chart.show_chart(chart.chart)
+        self.show_legend([chart], self.hidden_labels())
+
+    def _show(self, results: Results | None) -> None:
+        lab, chosen, shares = self.lab, self.lab.policy, self.query_one(SharesPane)
+        self.canvas("verdict").show(
+            partial(self._verdict_rows, simulation_verdict(results) if results else [lab.status])
+        )
+        self.canvas("ranking").show(lambda width: ranking_rows(results, width, chosen) if results else [])
+        self.canvas("spread").show(lambda width: spread_rows(results, width) if results else [])
+        shares.subject = (results, lab.policy) if results else None
+        shares.set_titles(f"Pulls per arm: {lab.experiment.labels[lab.policy]}")
+        shares.repaint()
+
+    def _verdict_rows(self, sentences: list[str], width: int) -> list[Row]:
+        experiment, error = self.lab.experiment, self.lab.job.error
+        rows = paragraphs(cut_notice(experiment), width, "notice")
+        if experiment.scenario.data:
+            rows += arms_rows(experiment.scenario, width, MOST_ARMS) + advice_rows(experiment.scenario, width)
+        return rows + (wrapped(error, width, "error") if error else paragraphs(sentences, width))
+
+    def keys(self) -> Sequence[Key]:
+        keys = super().keys()
+        if self.query_one(ChartPane).display:
+            return keys
+        kept = [key for key in keys if key[0] not in "lczhb"]
+        return [*kept, ("z", "Chart", "zoom"), ("u", "Table", "app.show_data")]
+
+    def status(self) -> Row:
+        lab = self.lab
+        runs, done = count_of(lab.experiment.runs, "run"), lab.results.runs if lab.results else 0
+        return [Span(f"{lab.status}  ", "notice"), Span(runs if done == lab.experiment.runs else f"{done:,} of {runs}")]
+
+    def subject(self) -> Subject:
+        chart = self.query_one(ChartPane).chart
+        return Subject(self.lab.experiment, self.lab.results, [chart] if chart else [])
+
+    def action_cycle_policy(self, direction: int) -> None:
+        if results := self.lab.results:
+            order = results.ranking()
+            rank = (order.index(self.lab.policy) + direction) % len(order)
+            self.action_watch(order[rank])
+            for pane in ("ranking", "spread"):
+                self.canvas(pane).reveal(rank + 1)
+
+    async def action_worst_run(self) -> None:
+        if reason := self.lab.outdated:
+            self.notify(f"Its saved runs cannot be replayed: {reason}. x runs them again.", severity="warning")
+        elif results := self.lab.results:
+            self.lab.run, self.lab.playhead.paused = results.worst_run(self.lab.policy), True
+            self.lab.playhead.go_to(results.experiment.steps)
+            await self.app.run_action("show('live')")
+            self.notify("Its worst run, at the end. Press r, then . or space, to see how it got there.", timeout=4)

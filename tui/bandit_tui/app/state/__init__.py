@@ -1,0 +1,1 @@
+"""What the screens share, and the workers that keep it up to date."""

@@ -1,0 +1,38 @@
+"""Pace. The simulation runs flat out, and the playhead says how much of it to show."""
+
+from math import inf, log
+
+from bandit_core.experiment.model import Experiment
+
+PACES = (1, 2, 5, 10, 30, 100, 300, 1000, 3000, 10**4, 3 * 10**4, 10**5, 10**6, inf)
+WATCHABLE_PACE = 30
+SHOW_SECONDS = 40  # about how long a long experiment takes to play
+
+
+class Playhead:
+    def __init__(self, experiment: Experiment, paused: bool) -> None:
+        self.steps, self.paused, self._position = experiment.steps, paused, 0.0
+        suited = min(PACES, key=lambda pace: abs(log(pace * SHOW_SECONDS / experiment.steps)))
+        self.pace: float = experiment.view.pace or max(suited, WATCHABLE_PACE)
+
+    @property
+    def step(self) -> int:
+        return int(min(self._position, self.steps))
+
+    @property
+    def playing(self) -> bool:
+        return not self.paused and self.step < self.steps
+
+    def advance(self, seconds: float) -> None:
+        if self.playing:
+            self.go_to(self.steps if self.pace == inf else self._position + seconds * self.pace)
+
+    def go_to(self, step: float) -> None:
+        self._position = min(max(step, 0), self.steps)
+
+    def change_pace(self, direction: int) -> None:
+        beyond = [pace for pace in PACES[::direction] if (pace - self.pace) * direction > 0]
+        self.pace = beyond[0] if beyond else self.pace
+
+    def describe_pace(self) -> str:
+        return "flat out" if self.pace == inf else f"{self.pace:,.10g}/s"

@@ -1,0 +1,76 @@
+"""What the Sweep screen can vary, and the experiment that each choice makes."""
+
+from typing import get_args
+
+from pydantic.fields import FieldInfo
+
+from bandit_core.common.errors import InputError
+from bandit_core.common.values import as_list, parse_values, spell_value
+from bandit_core.experiment.lineup import Entry
+from bandit_core.experiment.model import SWEEP_KEYS, Experiment
+from bandit_core.running.sweeps import has_sweep, variants
+
+AS_LISTED = "the line-up's lists"
+SCENARIO_VALUES = {
+    **{"delay": "0, 10, 30, 100, 300", "batch": "1, 10, 30, 100", "drift": "0, 0.003, 0.01, 0.03"},
+    **{
+        "arms": "2, 5, 10, 20, 50",
+        "sd": "1/4..4:5:log",
+        "spread": "1/4..4:5:log",
+        "center": "-4..4:5",
+        "trials": "1, 3, 10, 30",
+    },
+}
+
+
+def targets(experiment: Experiment) -> dict[str, str]:
+    """Each thing that can be varied, with values to start from. The first is what the experiment itself asks for."""
+    scenario, sweep, found = experiment.scenario, experiment.sweep, {}
+    if sweep.key:
+        found[sweep.key] = spell_value(sweep.values)
+    elif has_sweep(experiment):
+        found[AS_LISTED] = ""
+    for _, policy, _ in experiment.lineup:
+        for key, declared in type(policy).model_fields.items():
+            if declared.annotation is not bool:
+                found.setdefault(f"{key} of {policy.name}", _values_near(getattr(policy, key), declared))
+    usable = [key for key in SWEEP_KEYS if scenario.takes(key) and (key != "arms" or scenario.arms)]
+    return found | {key: SCENARIO_VALUES[key] for key in usable if key not in found}
+
+
+def _values_near(value: float | None, declared: FieldInfo) -> str:
+    if int in (declared.annotation, *get_args(declared.annotation)):
+        return "10, 30, 100, 300, 1000"
+    if any(getattr(bound, "le", None) == 1 for bound in declared.metadata):
+        return "0.9, 0.99, 0.999, 1" if (value or 0) > 0.8 else "1/128..1/2:7:log"
+    return "0, 0.5, 1, 2, 4" if value == 0 else "1/16..4:7:log"
+
+
+def study_of(experiment: Experiment, target: str, text: str, measure: str) -> Experiment:
+    """The experiment whose sweep varies `target` over the values in `text`."""
+    key, _, name = target.partition(" of ")
+    values = as_list(parse_values(text, "values"))
+    try:
+        if target == AS_LISTED:
+            study = experiment.edit(sweep={"measure": measure})
+        elif not values:
+            raise InputError("Give some values, such as 1, 2, 5 or 0.01..1:5:log.")
+        elif name:
+            study = experiment.edit(policy=_with_list(experiment, name, key, values), sweep={"measure": measure})
+        else:
+            study = experiment.edit(sweep={"measure": measure, key: values})
+        variants(study)
+    except InputError as error:
+        raise InputError(str(error), "values") from None
+    return study
+
+
+def _with_list(experiment: Experiment, name: str, key: str, values: list[float]) -> list[Entry]:
+    """Settings of the policy that differ only in `key` become one curve. Other policies stay, to compare with."""
+    entries: list[Entry] = []
+    for _, policy, place in experiment.lineup:
+        entry = experiment.policy[place].edit(**policy.fields())
+        entry = entry.edit(**{key: values}) if entry.name == name else entry
+        if entry not in entries:
+            entries.append(entry)
+    return entries

@@ -1,0 +1,1 @@
+"""Options to an experiment and back, for the command line and the app alike."""

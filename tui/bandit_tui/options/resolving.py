@@ -1,0 +1,88 @@
+"""From a preset or file and the options that override it, to an experiment."""
+
+import tomllib
+from typing import Any
+
+from bandit_core.common.errors import InputError
+from bandit_core.common.text import brief
+from bandit_core.common.values import as_list, parse_values
+from bandit_core.data.source import DataSource
+from bandit_core.experiment.ab_test import ab_test
+from bandit_core.experiment.model import Sweep
+from bandit_core.experiment.presets import PRESETS
+from bandit_core.experiment.scenario import Scenario
+from bandit_core.files.documents import Opened, open_any
+from bandit_core.files.experiments import inputs_of
+from bandit_core.policies.catalogue import canonical
+
+DEFAULT_PRESET = "testbed"
+
+
+def preset_named(source: str | None) -> str | None:
+    return name if (name := canonical(source or DEFAULT_PRESET)) in PRESETS else None
+
+
+def resolve(source: str | None, given: dict[str, Any]) -> Opened:
+    """`given` holds the options that were used, by name."""
+    if len(whole := [key for key in ("data", "means", "scenario") if key in given]) > 1:
+        raise InputError(f"--{whole[0]} and --{whole[1]} each replace the whole scenario. Give only one.")
+    changes: dict[str, Any] = {
+        key: parse_values(given[key], key) for key in ("runs", "steps", "seed", "score_from") if key in given
+    }
+    brings_only_a_table = "data" in given and not source
+    if brings_only_a_table:
+        opened = Opened(ab_test(_scenario(None, given), changes.get("steps")))
+        changes = {key: value for key, value in changes.items() if key != "steps"}
+    else:
+        opened = open_any(source or DEFAULT_PRESET)
+        changes["scenario"] = _scenario(opened.experiment.scenario, given)
+        if whole or {"policy", "rewards"} & set(given):  # its words were about something else
+            changes |= {"description": None, "title": None if whole else opened.experiment.title}
+    base = opened.experiment
+    experiment = base.edit(**changes, policy=given.get("policy") or base.policy, sweep=_sweep(base.sweep, given))
+    is_unchanged = experiment.table() == base.table() and experiment.scenario.observed is base.scenario.observed
+    if is_unchanged and not given.get("rerun"):
+        return opened
+    return Opened(experiment, tables=tuple(inputs_of(base)))
+
+
+def _scenario(base: Scenario | None, given: dict[str, Any]) -> Scenario:
+    edits = {
+        key: parse_values(given[key], key) for key in ("rewards", "delay", "batch", "drift", "goal") if key in given
+    }
+    data_options = {key: given[key] for key in DataSource.model_fields if key in given}
+    if "data" in given:
+        if len(given["data"]) > 1:
+            raise InputError("--data takes one table. Paste the tables into one file: a repeated header is fine.")
+        return Scenario(data=DataSource(file=given["data"][0], **data_options), **edits)
+    if "means" in given:
+        scenario = Scenario(means=as_list(parse_values(given["means"], "means")), **edits)
+    elif "scenario" in given:
+        scenario = Scenario(**_inline_table(given["scenario"]) | edits)
+    else:
+        assert base
+        scenario = base.edit(**edits)
+    if not data_options:
+        return scenario
+    if not scenario.data:
+        raise InputError(f"--{next(iter(data_options))} is about a table. Give the table with --data FILE.")
+    return scenario.edit(data=scenario.data.edit(**data_options))
+
+
+def _inline_table(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(f"keys = {{{text}}}")["keys"]  # type: ignore[no-any-return]
+    except (ValueError, RecursionError):
+        example = "'arms = 5, sd = 2, goal = \"minimize\"'"
+        raise InputError(f"Cannot read --scenario {brief(text)}. Write it like {example}.") from None
+
+
+def _sweep(base: Sweep, given: dict[str, Any]) -> Sweep:
+    measure = given.get("measure", base.measure).lower().replace("-", "_")
+    if "over" not in given:
+        return base.edit(measure=measure)
+    key, _, text = given["over"].partition("=")
+    values = parse_values(text, key := key.strip())
+    if values is None:
+        raise InputError(f"--over is {brief(given['over'])}, but it needs a key and values, such as delay=0,10,100.")
+    return Sweep(**{"measure": measure, key: as_list(values)})

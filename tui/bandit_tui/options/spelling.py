@@ -1,0 +1,66 @@
+"""From an experiment to the command that gives it."""
+
+import json
+import shlex
+from pathlib import Path
+from typing import Any
+
+from bandit_core.common.text import printable
+from bandit_core.common.values import spell_value
+from bandit_core.experiment.lineup import Entry
+from bandit_core.experiment.model import Experiment
+from bandit_core.experiment.scenario import Scenario
+from bandit_core.files.documents import open_any
+from bandit_core.files.experiments import without_blanks
+from bandit_tui.options.resolving import DEFAULT_PRESET
+from bandit_tui.options.running import RunOptions
+
+
+def command_for(experiment: Experiment, preset: str | None, setup: RunOptions, verb: str = "run") -> str:
+    """The shell command that gives this experiment's results."""
+    base = open_any(preset or DEFAULT_PRESET).experiment
+    words = ["bandit-tui", verb, *filter(None, [preset])]
+    for key in ("runs", "steps", "seed", "score_from"):
+        if getattr(experiment, key) != getattr(base, key) or (
+            key == "score_from" and base.score_from > experiment.steps
+        ):
+            words += [f"--{key.replace('_', '-')}", str(getattr(experiment, key))]
+    if (scenario := experiment.table()["scenario"]) != base.table()["scenario"]:
+        defaults = {key: field.default for key, field in Scenario.model_fields.items()}
+        keys = {key: value for key, value in without_blanks(scenario).items() if value != defaults[key]}
+        words += ["--scenario", _inline(keys)[1:-1]]
+    if experiment.table()["policy"] != base.table()["policy"]:
+        words += [word for entry in experiment.policy for word in ("--policy", _spell_entry(entry))]
+    if verb == "sweep":
+        words += ["--measure", experiment.sweep.measure]
+        if key := experiment.sweep.key or "":
+            words += ["--over", f"{key}={spell_value(experiment.sweep.values).replace(' ', '')}"]
+    return shlex.join(words + _plugin_options(setup))
+
+
+def command_for_file(path: Path, setup: RunOptions, verb: str | None = None) -> str:
+    return shlex.join(["bandit-tui", *filter(None, [verb]), str(path), *_plugin_options(setup)])
+
+
+def _plugin_options(setup: RunOptions) -> list[str]:
+    return [word for path in setup.plugins for word in ("--plugin", str(path))]
+
+
+def _inline(value: Any) -> str:
+    """TOML on one line, with any control characters escaped."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}={_inline(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(map(_inline, value)) + "]"
+    if isinstance(value, str):
+        quoted = json.dumps(value, ensure_ascii=False)
+        return "".join(glyph if glyph.isprintable() else f"\\U{ord(glyph):08x}" for glyph in quoted)
+    return spell_value(value)
+
+
+def _spell_entry(entry: Entry) -> str:
+    words = [entry.name]
+    for key, value in entry.settings.items():
+        text = spell_value(value).replace(" ", "")
+        words.append(f"{key}=[{text}]" if isinstance(value, tuple) and len(value) == 1 else f"{key}={text}")
+    return " ".join(words + ([f"label={shlex.quote(printable(entry.label))}"] if entry.label else []))
