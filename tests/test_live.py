@@ -6,8 +6,8 @@ from test_plugins import PLUGIN
 
 from bandit_core import Replay, load, run
 from bandit_core.files.documents import Opened
-from bandit_tui import lab
 from bandit_tui.app.lab_app import BanditApp
+from bandit_tui.app.state import lab
 from bandit_tui.options.running import RunOptions
 
 

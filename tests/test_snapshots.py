@@ -37,7 +37,7 @@ def test_a_table_looks_as_it_did(snap_compare, scene, keys, size):
 
     async def play(pilot):
         await settle(pilot)
-        pilot.app.filing.open({"data": ["ads.csv"], "runs": "100"})
+        pilot.app.file_actions.open({"data": ["ads.csv"], "runs": "100"})
         await settle(pilot)
         await User(pilot).press(*keys)
 

@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from textual.app import App
 
 from bandit_core.analysis.studies import Study
 from bandit_core.common.errors import Cancelled
@@ -15,28 +17,33 @@ from bandit_core.files.disk import check_writable
 from bandit_core.files.documents import Opened
 from bandit_core.files.experiments import save_experiment
 from bandit_core.files.exports import FIGURES, Reporter, check_export, check_replay, export, export_figure, export_pulls
+from bandit_tui.app.dialogs.asking import complain
 from bandit_tui.app.dialogs.files import Export, ExportDialog, FilePicker
 from bandit_tui.app.dialogs.question import QuestionPicker
 from bandit_tui.app.dialogs.writing import Writing, WritingDialog
-from bandit_tui.app.screens.base import Subject
+from bandit_tui.app.screens.base import LabScreen, Subject
 from bandit_tui.app.state.jobs import failure_text
+from bandit_tui.app.state.lab import Lab
 from bandit_tui.options.resolving import resolve
-
-if TYPE_CHECKING:
-    from bandit_tui.app.lab_app import BanditApp
 
 QUICK_SECONDS = 0.5  # an export that takes longer shows its progress
 
 
-class Filing:
-    def __init__(self, app: "BanditApp") -> None:
+class FileActions:
+    def __init__(self, app: App[None], lab: Lab, on_opened: Callable[[Opened], None]) -> None:
         self._app = app
+        self._lab = lab
+        self._on_opened = on_opened
         self.writing: list[Writing] = []
 
     def pick_and_open(self) -> None:
         def picked(path: Path | None) -> None:
-            if path:
-                self.open({"experiment": str(path)} if path.suffix.lower() in (".toml", ".json") else {"data": [path]})
+            if path is None:
+                return
+            if path.suffix.lower() in (".toml", ".json"):
+                self.open({"experiment": str(path)})
+            else:
+                self.open({"data": [path]})
 
         self._app.push_screen(FilePicker(), picked)
 
@@ -47,22 +54,24 @@ class Filing:
             if isinstance(outcome, Question) and "data" in given:
                 self.ask(given, outcome)
             elif isinstance(outcome, Exception):
-                self._app.complain(failure_text(outcome))
+                complain(self._app, failure_text(outcome))
             else:
-                self._app.open(outcome, None)
+                self._on_opened(outcome)
 
-        self._in_worker(lambda: _prepared(resolve(given.get("experiment"), given)), finish)
+        self._in_worker(partial(_read, given), finish)
 
     def ask(self, given: dict[str, Any], question: Question) -> None:
         def try_out(options: dict[str, Any], then: Callable[[Any], None]) -> None:
-            self._in_worker(lambda: _prepared(resolve(given.get("experiment"), given | options)), then)
+            self._in_worker(partial(_read, given | options), then)
 
-        picker = QuestionPicker(question, try_out)
-        self._app.push_screen(picker, lambda options: self.open(given | options) if options else None)
+        def answered(options: dict[str, Any] | None) -> None:
+            if options:
+                self.open(given | options)
 
-    def export(self, experiment_first: bool = False) -> None:
-        lab, subject = self._app.lab, self._app.front.subject()
-        stem = lab.preset or re.sub(r"\W+", "-", subject.experiment.title.lower())[:40].strip("-") or "experiment"
+        self._app.push_screen(QuestionPicker(question, try_out), answered)
+
+    def export(self, subject: Subject, experiment_first: bool = False) -> None:
+        stem = self._lab.preset or _file_stem(subject.experiment.title)
         is_ready = subject.found is not None and subject.found.complete
         if not is_ready and not experiment_first:
             self._app.notify("Results can be exported once all runs are in.", severity="warning")
@@ -70,19 +79,25 @@ class Filing:
         saving = self._experiment_export(subject.experiment, stem)
         exports = [saving, *results] if experiment_first else [*results, saving]
         exports.append(self._pulls_export(stem))
-        self._app.push_screen(ExportDialog(exports), lambda answer: self._write(*answer) if answer else None)
+
+        def answered(answer: tuple[Export, Path] | None) -> None:
+            if answer:
+                self._write(*answer)
+
+        self._app.push_screen(ExportDialog(exports), answered)
 
     def _experiment_export(self, experiment: Experiment, stem: str) -> Export:
         def save(path: Path, progress: Reporter) -> None:
             save_experiment(experiment, path)
-            self._app.call_later(self._app.lab.note_saved, experiment)
+            self._app.call_later(self._lab.note_saved, experiment)
 
-        check = partial(check_writable, suffixes=[".toml"], inputs=self._app.lab.tables)
+        check = partial(check_writable, suffixes=[".toml"], inputs=self._lab.tables)
         return Export("The experiment, to open or run again (TOML)", f"{stem}.toml", save, check)
 
     def _pulls_export(self, stem: str) -> Export:
-        lab = self._app.lab
-        results, policy = lab.results, lab.policy
+        lab = self._lab
+        results = lab.results
+        policy = lab.policy
 
         def check(path: Path) -> None:
             check_writable(path, [".csv"], lab.tables)
@@ -93,17 +108,18 @@ class Filing:
         return Export("Every pull of the watched run (CSV)", f"{stem}-pulls.csv", write, check)
 
     def _result_exports(self, subject: Subject, stem: str) -> list[Export]:
-        found, is_study = subject.found, isinstance(subject.found, Study)
+        found = subject.found
         assert found
+        is_study = isinstance(found, Study)
 
         def check(path: Path) -> None:
-            check_export(path, found.experiment, is_study, self._app.lab.tables)
+            check_export(path, found.experiment, is_study, self._lab.tables)
 
-        write = draw = partial(export, found, charts=subject.charts)
-        if subject.caption:
-            draw = partial(export_figure, subject.charts, subject.caption)
+        write = partial(export, found, charts=subject.charts)
+        draw = partial(export_figure, subject.charts, subject.caption) if subject.caption else write
         table = "sweep" if is_study else "curves"
-        stem += "-sweep" if is_study else ""
+        if is_study:
+            stem += "-sweep"
         exports = [
             Export(f"The {table} as a tidy table (CSV)", f"{stem}.csv", write, check),
             Export("All results, to open again (JSON)", f"{stem}.json", write, check),
@@ -124,12 +140,12 @@ class Filing:
             if isinstance(outcome, Cancelled):
                 self._app.notify(f"Did not write {printable(str(path))}", markup=False)
             elif isinstance(outcome, Exception):
-                self._app.complain(failure_text(outcome))
+                complain(self._app, failure_text(outcome))
             else:
                 self._app.notify(f"Wrote {printable(str(path))}", markup=False)
 
         def show_progress() -> None:
-            if not writing.finished and self._app.screen is self._app.front:
+            if not writing.finished and isinstance(self._app.screen, LabScreen):  # never over another dialog
                 self._app.push_screen(WritingDialog(writing))
 
         self.writing.append(writing)
@@ -151,6 +167,12 @@ class Filing:
         self._app.run_worker(work, thread=True, group="files")
 
 
-def _prepared(opened: Opened) -> Opened:
+def _file_stem(title: str) -> str:
+    words = re.sub(r"\W+", "-", title.lower())
+    return words[:40].strip("-") or "experiment"
+
+
+def _read(given: dict[str, Any]) -> Opened:
+    opened = resolve(given.get("experiment"), given)
     _ = opened.experiment.scenario.evidence  # worked out here, and not while a screen is drawn
     return opened

@@ -1,4 +1,4 @@
-"""The Textual app: four screens over one lab."""
+"""The Textual app: several screens over one lab."""
 
 import asyncio
 import time
@@ -11,25 +11,24 @@ from textual.app import App
 from textual.binding import Binding
 from textual.filter import LineFilter, NoColor
 
-from bandit_core.common.text import listed, printable
+from bandit_core.common.text import listed
 from bandit_core.data.questions import Question
 from bandit_core.experiment.presets import PRESETS, preset_notes
 from bandit_core.files.documents import Opened, open_any
+from bandit_tui.app import textual_internals
 from bandit_tui.app.dialogs.asking import Confirm, Notice
 from bandit_tui.app.dialogs.browser import Browser, Choice
 from bandit_tui.app.dialogs.writing import WritingDialog
-from bandit_tui.app.file_actions import Filing
+from bandit_tui.app.file_actions import FileActions
 from bandit_tui.app.help import bindings_of, help_rows, key_name
 from bandit_tui.app.screens.base import LabScreen
-from bandit_tui.app.screens.live import LiveScreen
-from bandit_tui.app.screens.play import PlayScreen
-from bandit_tui.app.screens.results import ResultsScreen
+from bandit_tui.app.screens.catalogue import SCREENS
 from bandit_tui.app.screens.sweep import SweepScreen
 from bandit_tui.app.state.lab import Lab
 from bandit_tui.app.state.recovery import left_behind, reproducing_command
 from bandit_tui.app.themes import DARK, LIGHT, PlainGlyphs
 from bandit_tui.drawing.evidence import reading_rows
-from bandit_tui.drawing.rows import wrapped
+from bandit_tui.drawing.rows import Row, wrapped
 from bandit_tui.garbage import collect_garbage_from_now
 from bandit_tui.options.running import RunOptions
 
@@ -40,12 +39,14 @@ MOST_THREADS = 256
 class BanditApp(App[None]):
     CSS_PATH = "app.tcss"
     TITLE = "bandit-tui"
-    MODES = {screen.NAME: screen for screen in (LiveScreen, ResultsScreen, SweepScreen, PlayScreen)}
     ENABLE_COMMAND_PALETTE = False  # ours is the same list as the presets', and needs no emoji or blinking cursor
     ESCAPE_TO_MINIMIZE = False
     ALLOW_SELECT = False  # panes act on clicks, and Textual fails to select in a widget that has just gone
     BINDINGS = [
-        *(Binding(str(key), f"show('{name}')", f"The {name.title()} screen") for key, name in enumerate(MODES, 1)),
+        *(
+            Binding(str(number), f"show('{screen.NAME}')", f"The {screen.NAME.title()} screen")
+            for number, screen in enumerate(SCREENS, 1)
+        ),
         Binding("p", "presets", "Browse the presets"),
         Binding("o", "open", "Open an experiment, results or data"),
         Binding("e", "export", "Export results or a figure"),
@@ -60,30 +61,44 @@ class BanditApp(App[None]):
     ]
 
     def __init__(
-        self, opened: Opened, preset: str | None = None, setup: RunOptions | None = None, *, paused: bool = False,
-        plain: bool = False, undecided: tuple[dict[str, Any], Question] | None = None,
-    ) -> None:  # fmt: skip
+        self,
+        opened: Opened,
+        preset: str | None = None,
+        setup: RunOptions | None = None,
+        *,
+        paused: bool = False,
+        plain: bool = False,
+        undecided: tuple[dict[str, Any], Question] | None = None,
+    ) -> None:
         """`undecided` holds options whose table raised a question."""
+        self.lab = Lab(self, setup or RunOptions(), self.update)
+        # App.__init__ reads these two.
+        self.MODES = {screen.NAME: partial(screen, self.lab) for screen in SCREENS}  # type: ignore[misc]
         self.DEFAULT_MODE = opened.experiment.view.screen  # type: ignore[misc]
         super().__init__()
-        self.lab, self.filing = Lab(self, setup or RunOptions(), self.update), Filing(self)
         self.lab.open(opened, preset, paused)
-        self._paused, self._undecided, self._ticked = paused, undecided, time.monotonic()
-        self._plain = [PlainGlyphs()] * plain
-        self._kept: list[str] = []
+        self.file_actions = FileActions(self, self.lab, on_opened=lambda opened: self.open(opened, None))
+        self._paused = paused
+        self._undecided = undecided
+        self._plain_glyphs = PlainGlyphs() if plain else None
+        self._ticked_at = time.monotonic()
+        self._parting_notes: list[str] = []
         self._quit_question: Confirm | None = None
-        self.begun = False  # whether the first frame is out, and slow things may start
         self.animation_level = "none"  # every frame of an animation is bytes on the wire
         for theme in (DARK, LIGHT):
             self.register_theme(theme)
         self.theme = DARK.name
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        return [*super().get_line_filters(), *[NoColor()] * self.no_color, *self._plain]
+        filters = list(super().get_line_filters())
+        if self.no_color:
+            filters.append(NoColor())
+        if self._plain_glyphs:
+            filters.append(self._plain_glyphs)
+        return filters
 
     def on_load(self) -> None:
-        # From Python 3.12 Textual starts tasks eagerly, and an Input then fails if its screen is not yet on the stack.
-        asyncio.get_running_loop().set_task_factory(None)
+        textual_internals.start_tasks_lazily()
         # Workers that a plug-in holds up must not use up the default pool, which has only a few threads.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(MOST_THREADS))
 
@@ -93,18 +108,18 @@ class BanditApp(App[None]):
     def _begin(self) -> None:
         collect_garbage_from_now()
         self.set_interval(FRAME_SECONDS, self.tick)
-        self.begun = True
+        self.lab.begun = True
         self._start_opened()
         self.update()
         for note in left_behind():
-            self._kept.append(note)
+            self._parting_notes.append(note)
             self.notify(note, timeout=20, markup=False)
         if self._undecided:
-            self.filing.ask(*self._undecided)
+            self.file_actions.ask(*self._undecided)
 
     def on_unmount(self) -> None:
         self.lab.cancel()
-        self.filing.cancel()
+        self.file_actions.cancel()
 
     @property
     def front(self) -> LabScreen:
@@ -113,14 +128,20 @@ class BanditApp(App[None]):
     @property
     def settled(self) -> bool:
         """Whether all work is done and on screen, so that nothing will change until the user acts."""
-        working = any(not worker.is_finished for worker in self.workers) or self.lab.status != self.lab.job.status()
-        is_shown = self.front.settled if self.screen is self.front else not isinstance(self.screen, WritingDialog)
-        return self.begun and not working and self.front.ready and is_shown
+        if not self.lab.begun or not self.front.ready:
+            return False
+        if any(not worker.is_finished for worker in self.workers) or self.lab.status != self.lab.job.status:
+            return False
+        if self.screen is self.front:
+            return self.front.settled
+        return not isinstance(self.screen, WritingDialog)
 
     def tick(self) -> None:
-        if getattr(self._driver, "behind", False) or not self.screen_stack or not self.is_running:
+        if textual_internals.terminal_is_behind(self) or not self.screen_stack or not self.is_running:
             return  # a dropped frame: the next one covers its time
-        seconds, self._ticked = time.monotonic() - self._ticked, time.monotonic()
+        now = time.monotonic()
+        seconds = now - self._ticked_at
+        self._ticked_at = now
         if self.lab.poll():
             self.update()
         if self.screen is self.front and self.front.ready:
@@ -131,17 +152,18 @@ class BanditApp(App[None]):
             self.front.update()
 
     def post_display_hook(self) -> None:
-        if end_frame := getattr(self._driver, "end_frame", None):
-            end_frame()
+        textual_internals.end_frame(self)
 
     def open(self, opened: Opened, preset: str | None) -> None:
         if note := self.lab.keeper.hand_over():
-            self._kept.append(note)
+            self._parting_notes.append(note)
             self.notify(note, markup=False)
         self.lab.open(opened, preset, self._paused)
         self._start_opened()
-        if len(self.screen_stack) == 1 and "sweep" in (opened.experiment.view.screen, self.current_mode):
-            self.switch_mode(opened.experiment.view.screen)
+        # The screen stays, unless one of the two experiments is a study and so belongs on Sweep.
+        wanted = opened.experiment.view.screen
+        if SweepScreen.NAME in (wanted, self.current_mode):
+            self.action_show(wanted)
         self.update()
 
     def _start_opened(self) -> None:
@@ -150,25 +172,29 @@ class BanditApp(App[None]):
         if self.lab.experiment.scenario.data:
             self.action_show_data()
 
-    def complain(self, problem: str) -> None:
-        self.notify(printable(problem), severity="error", timeout=12, markup=False)
-
     def action_show(self, mode: str) -> None:
         if mode != self.current_mode and len(self.screen_stack) == 1:
             self.switch_mode(mode)
 
     def action_presets(self) -> None:
-        choices = [Choice(name, title, [text]) for name in PRESETS for title, text in [preset_notes(name)]]
-        self.push_screen(Browser("Presets", choices), lambda name: self.open(open_any(name), name) if name else None)
+        def open_preset(name: str | None) -> None:
+            if name:
+                self.open(open_any(name), name)
+
+        choices = []
+        for name in PRESETS:
+            title, description = preset_notes(name)
+            choices.append(Choice(name, title, [description]))
+        self.push_screen(Browser("Presets", choices), open_preset)
 
     def action_open(self) -> None:
-        self.filing.pick_and_open()
+        self.file_actions.pick_and_open()
 
     def action_export(self) -> None:
-        self.filing.export()
+        self.file_actions.export(self.front.subject())
 
     def action_save(self) -> None:
-        self.filing.export(experiment_first=True)
+        self.file_actions.export(self.front.subject(), experiment_first=True)
 
     def action_show_data(self) -> None:
         scenario = self.lab.experiment.scenario
@@ -178,36 +204,40 @@ class BanditApp(App[None]):
             self.notify("This experiment uses no table. Press o to open one.")
 
     def action_show_command(self) -> None:
-        verb = "sweep" if self.current_mode == "sweep" else "run"
-        command = reproducing_command(self.front.subject().experiment, self.lab.preset, self.lab.setup, verb)
+        experiment = self.front.subject().experiment
+        command = reproducing_command(experiment, self.lab.preset, self.lab.setup, self.front.VERB)
         self.copy_to_clipboard(command)
-        self._kept = [note for note in self._kept if not note.startswith("bandit-tui")] + [command]
-        note = "It has been sent to the clipboard, and is printed again when you quit."
-        self.push_screen(
-            Notice(
-                "To reproduce this",
-                lambda width: [*wrapped(command, width), [], *wrapped(note, width, "dim")],
-            )
-        )
+        other_notes = [note for note in self._parting_notes if not note.startswith("bandit-tui")]
+        self._parting_notes = [*other_notes, command]
+
+        def rows(width: int) -> list[Row]:
+            remark = "It has been sent to the clipboard, and is printed again when you quit."
+            return [*wrapped(command, width), [], *wrapped(remark, width, "dim")]
+
+        self.push_screen(Notice("To reproduce this", rows))
 
     def action_toggle_theme(self) -> None:
-        self.theme = (LIGHT if self.current_theme.dark else DARK).name
+        self.theme = LIGHT.name if self.current_theme.dark else DARK.name
 
     def action_help(self) -> None:
-        screen, about = self.front, self.lab.experiment.about
-        self.push_screen(Notice("Help", partial(help_rows, screen, about)))
+        self.push_screen(Notice("Help", partial(help_rows, self.front, self.lab.experiment.about)))
 
     async def action_quit(self) -> None:
-        if not self.filing.writing or self.screen is self._quit_question:
+        if not self.file_actions.writing or self.screen is self._quit_question:
             self.exit()
             return
-        names = listed([writing.path.name for writing in self.filing.writing])
+        names = listed([writing.path.name for writing in self.file_actions.writing])
         self._quit_question = Confirm("Quit?", f"{names} is still being written. Quit and abandon it?")
-        self.push_screen(self._quit_question, lambda yes: self.exit() if yes else None)
+        self.push_screen(self._quit_question, self._quit_if)
+
+    def _quit_if(self, confirmed: bool | None) -> None:
+        if confirmed:
+            self.exit()
 
     def parting_notes(self) -> list[str]:
-        self._kept += filter(None, [self.lab.keeper.hand_over()])
-        return self._kept
+        if note := self.lab.keeper.hand_over():
+            self._parting_notes.append(note)
+        return self._parting_notes
 
     def action_palette(self) -> None:
         if self.screen is not self.front:

@@ -69,7 +69,9 @@ class Pacer:
 
     def _silence(self) -> float:
         with self._lock:
-            return time.monotonic() - max(self._last_heard, self._open[0].time) if self._open else 0.0
+            if not self._open:
+                return 0.0
+            return time.monotonic() - max(self._last_heard, self._open[0].time)
 
     def _patience(self) -> float:
         return max(LEAST_PATIENCE, 2 * (self._round_trip or 0))
@@ -78,10 +80,12 @@ class Pacer:
         """The rest of some input. Half an answer is held back, or its digits would count as keys."""
         if self._after_escape and self._open and REST_OF_ANSWER.match(text):
             self._held = "\x1b"  # what was passed on as the Escape key began an answer after all
-        text, self._held = ANSWER.sub(self._settle, self._held + text), ""
+        text = ANSWER.sub(self._settle, self._held + text)
+        self._held = ""
         start = START_OF_ANSWER.search(text) if self._open else None
         if start and (start[1] or self._more_is_coming()):
-            text, self._held = text[: start.start()], start[0]
+            self._held = start[0]
+            text = text[: start.start()]
         self._after_escape = text.endswith("\x1b")
         return text
 

@@ -8,20 +8,56 @@ from textual.theme import Theme
 from bandit_tui.drawing.glyphs import in_ascii
 
 
-def _theme(name: str, dark: bool, text: str, paper: str, well: str, line: str, accent: str, error: str) -> Theme:
-    # Reverse video marks the cursor, so that it also shows without colour.
-    variables = {"block-cursor-text-style": "bold reverse", "block-cursor-blurred-text-style": "bold"}
-    variables |= {"block-cursor-foreground": accent, "block-cursor-background": paper, "border": accent}
-    variables |= {"block-cursor-blurred-background": well, "border-blurred": line, "scrollbar": line}
-    variables |= {"scrollbar-background": paper, "text-muted": "#9e9e9e" if dark else "#626262"}
+def _theme(
+    name: str, *, dark: bool, text: str, muted: str, paper: str, well: str, line: str, accent: str, error: str
+) -> Theme:
     return Theme(
-        name, accent, accent=accent, error=error, foreground=text, background=paper, surface=paper, panel=well,
-        dark=dark, variables=variables,
-    )  # fmt: skip
+        name,
+        primary=accent,
+        accent=accent,
+        error=error,
+        foreground=text,
+        background=paper,
+        surface=paper,
+        panel=well,
+        dark=dark,
+        variables={
+            "block-cursor-text-style": "bold reverse",  # so that it also shows without colour
+            "block-cursor-foreground": accent,
+            "block-cursor-background": paper,
+            "block-cursor-blurred-text-style": "bold",
+            "block-cursor-blurred-background": well,
+            "border": accent,
+            "border-blurred": line,
+            "scrollbar": line,
+            "scrollbar-background": paper,
+            "text-muted": muted,
+        },
+    )
 
 
-DARK = _theme("dark", True, "#dadada", "#121212", "#303030", "#626262", "#5fafff", "#ff5f5f")
-LIGHT = _theme("light", False, "#262626", "#ffffff", "#e4e4e4", "#a8a8a8", "#005faf", "#d70000")
+DARK = _theme(
+    "dark",
+    dark=True,
+    text="#dadada",
+    muted="#9e9e9e",
+    paper="#121212",
+    well="#303030",
+    line="#626262",
+    accent="#5fafff",
+    error="#ff5f5f",
+)
+LIGHT = _theme(
+    "light",
+    dark=False,
+    text="#262626",
+    muted="#626262",
+    paper="#ffffff",
+    well="#e4e4e4",
+    line="#a8a8a8",
+    accent="#005faf",
+    error="#d70000",
+)
 
 
 class PlainGlyphs(LineFilter):

@@ -22,13 +22,16 @@ PATIENCE_SECONDS = 3  # after a signal, for a terminal that has stopped taking o
 
 
 def launch(given: dict[str, Any], paused: bool) -> int:
-    setup, source, undecided = RunOptions.of(given), given.get("experiment"), None
+    setup = RunOptions.of(given)
+    source = given.get("experiment")
+    undecided = None
     try:
         opened = resolve(source, given)
     except Question as error:
         if "data" not in given:
             raise
-        opened, undecided = resolve(None, {}), (given, error)
+        opened = resolve(None, {})  # something to show behind the question
+        undecided = (given, error)
     if given.get("data") == [STANDARD_INPUT]:
         _take_keys_from_the_terminal()
     if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
@@ -37,15 +40,12 @@ def launch(given: dict[str, Any], paused: bool) -> int:
         )
 
     from bandit_tui.app.lab_app import BanditApp
+    from bandit_tui.app.textual_internals import pace_output
 
     preset = preset_named(source) if source or "data" not in given else None
-    app = BanditApp(
-        opened, preset, setup, paused=paused, plain=given["plain"] or needs_plain_glyphs(), undecided=undecided
-    )
-    if sys.platform != "win32":
-        from bandit_tui.app.textual_internals import PacedDriver
-
-        app.driver_class = PacedDriver
+    plain = given["plain"] or needs_plain_glyphs()
+    app = BanditApp(opened, preset, setup, paused=paused, plain=plain, undecided=undecided)
+    pace_output(app)
     # A loop of our own, which unlike asyncio.run does not wait for workers when the app ends.
     loop = asyncio.new_event_loop()
 
@@ -72,4 +72,5 @@ def launch(given: dict[str, Any], paused: bool) -> int:
 def _take_keys_from_the_terminal() -> None:
     """The pipe that brought the table has run dry."""
     with suppress(OSError):
-        os.dup2(os.open(os.ttyname(sys.stderr.fileno()), os.O_RDWR), sys.stdin.fileno())
+        terminal = os.open(os.ttyname(sys.stderr.fileno()), os.O_RDWR)
+        os.dup2(terminal, sys.stdin.fileno())

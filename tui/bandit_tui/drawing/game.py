@@ -9,11 +9,11 @@ from bandit_core.common.text import count_of, number
 from bandit_core.running.game import Game
 from bandit_tui.drawing.rows import Row, Span, fit, marker, table, width_of, wrapped
 
-KEYS = "asdfghjklm"  # the home row, since 1 to 4 change the screen
+SEAT_KEYS = "asdfghjklm"  # the home row, since 1 to 4 change the screen
 
 
 def seat_name(seat: int) -> str:
-    return f"arm {KEYS[seat] if seat < len(KEYS) else seat + 1}"
+    return f"arm {SEAT_KEYS[seat] if seat < len(SEAT_KEYS) else seat + 1}"
 
 
 def _reward(value: float) -> str:

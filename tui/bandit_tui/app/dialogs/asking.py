@@ -7,10 +7,9 @@ from textual.binding import Binding
 from textual.widgets import Input
 
 from bandit_core.common.settings import plain
-from bandit_core.common.text import brief
+from bandit_core.common.text import brief, printable
 from bandit_core.common.values import parse_values
 from bandit_tui.app.dialogs.base import Dialog
-from bandit_tui.app.widgets.bars import SCREENS
 from bandit_tui.app.widgets.canvas import Canvas, Painter
 from bandit_tui.app.widgets.form import TextBox
 from bandit_tui.drawing.rows import Span, wrapped
@@ -33,7 +32,15 @@ class NumberPrompt(Dialog[int]):
 
 
 def ask_for_number(app: App[None], heading: str, low: int, high: int, then: Callable[[int], None]) -> None:
-    app.push_screen(NumberPrompt(heading, low, high), lambda number: None if number is None else then(number))
+    def answered(number: int | None) -> None:
+        if number is not None:
+            then(number)
+
+    app.push_screen(NumberPrompt(heading, low, high), answered)
+
+
+def complain(app: App[None], problem: str) -> None:
+    app.notify(printable(problem), severity="error", timeout=12, markup=False)
 
 
 class Page(Canvas, can_focus=True):
@@ -43,8 +50,11 @@ class Page(Canvas, can_focus=True):
 class Notice(Dialog[bool]):
     """Text to read, which scrolls."""
 
-    BINDINGS = [Binding("enter,question_mark", "answer(None)", "Close"), Binding("q", "app.quit", "Quit")]
-    BINDINGS += [Binding(str(key), f"leave_for('{name}')") for key, name in enumerate(SCREENS, 1)]
+    BINDINGS = [
+        Binding("enter,question_mark", "answer(None)", "Close"),
+        Binding("q", "app.quit", "Quit"),
+        *(Binding(str(number), f"leave_for({number})") for number in range(1, 10)),
+    ]
     HINT = "↑↓ scroll, Esc closes"
 
     def __init__(self, heading: str, painter: Painter) -> None:
@@ -56,9 +66,12 @@ class Notice(Dialog[bool]):
         page.show(self._painter)
         yield page
 
-    def action_leave_for(self, screen: str) -> None:
-        self.action_answer(None)
-        self.app.call_later(self.app.run_action, f"show('{screen}')")
+    def action_leave_for(self, number: int) -> None:
+        """The screens' number keys work here too."""
+        screens = list(self.app.MODES)
+        if number <= len(screens):
+            self.action_answer(None)
+            self.app.call_later(self.app.run_action, f"show('{screens[number - 1]}')")
 
 
 class Confirm(Notice):

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from textual._styles_cache import StylesCache
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
@@ -12,6 +11,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Label
 
 from bandit_core.common.text import printable
+from bandit_tui.app.textual_internals import forget_closed_widgets
 from bandit_tui.app.widgets.canvas import Canvas
 from bandit_tui.drawing.rows import Row, Span, fit
 
@@ -28,7 +28,8 @@ class Dialog(ModalScreen[Answer | None]):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as frame:
-            frame.border_title, frame.border_subtitle = Content(printable(self._heading)), self.HINT
+            frame.border_title = Content(printable(self._heading))
+            frame.border_subtitle = self.HINT
             yield from self.body()
             yield Label(classes="flag", id="problem", markup=False)
 
@@ -36,8 +37,7 @@ class Dialog(ModalScreen[Answer | None]):
         raise NotImplementedError
 
     def on_unmount(self) -> None:
-        # This cache of Textual's is keyed on each widget's own, and would keep the lines of every closed dialog.
-        StylesCache.get_inner_outer.cache_clear()
+        forget_closed_widgets()
 
     def flag(self, problem: str) -> None:
         self.query_one("#problem", Label).update(printable(problem))

@@ -1,8 +1,8 @@
-"""What the four screens have in common."""
+"""What the screens have in common."""
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -13,7 +13,7 @@ from bandit_core.analysis.charts import Chart
 from bandit_core.analysis.results import Results
 from bandit_core.analysis.studies import Study
 from bandit_core.experiment.model import Experiment
-from bandit_tui.app.state.jobs import Job
+from bandit_tui.app.state.jobs import Job, Stage
 from bandit_tui.app.state.lab import Lab
 from bandit_tui.app.widgets.bars import Key, footer_row, tabs_row
 from bandit_tui.app.widgets.canvas import Canvas, Pane
@@ -21,10 +21,9 @@ from bandit_tui.app.widgets.chart import ChartPane
 from bandit_tui.drawing.plot import legend
 from bandit_tui.drawing.rows import Row, Span, flowed, width_of, wrapped
 
-if TYPE_CHECKING:
-    from bandit_tui.app.lab_app import BanditApp
-
-ROOMY = (110, 30)  # with fewer columns or rows, some panes fold away
+# With fewer columns or rows, some panes fold away.
+ROOMY_WIDTH = 110
+ROOMY_HEIGHT = 30
 
 
 class Subject(NamedTuple):
@@ -37,6 +36,8 @@ class Subject(NamedTuple):
 
 
 class LabScreen(Screen[None]):
+    """A screen gives its NAME and HELP, `panes` and `update_panes`, and is listed in `catalogue.SCREENS`."""
+
     AUTO_FOCUS = ""
     ALLOW_IN_MAXIMIZED_VIEW = "#header, #footer"
     BINDINGS = [
@@ -44,16 +45,13 @@ class LabScreen(Screen[None]):
         Binding("z", "zoom", "Fill the screen with the focused pane"),
     ]
     NAME = ""
-    KEYS: Sequence[Key] = ()
-    ready = False
+    KEYS: Sequence[Key] = ()  # for the footer, the most useful first
+    VERB = "run"  # of the command that reproduces it
 
-    @property
-    def bandit_app(self) -> "BanditApp":
-        return cast("BanditApp", self.app)
-
-    @property
-    def lab(self) -> Lab:
-        return self.bandit_app.lab
+    def __init__(self, lab: Lab) -> None:
+        super().__init__()
+        self.lab = lab
+        self.ready = False
 
     def compose(self) -> ComposeResult:
         self.lay_out()  # before there are widgets to restyle
@@ -85,29 +83,35 @@ class LabScreen(Screen[None]):
         """Show the lab as it now is. Panes redraw only what has changed, so this is cheap to call."""
         if self.ready:
             self.update_panes()
-            title, status, keys = self.lab.experiment.title, self.status(), self.keys()
-            self.canvas("tabs").show_once(title, lambda width: [tabs_row(self.NAME, title, width)])
-            self.canvas("footer").show_once(keys, lambda width: [footer_row(keys, width)])
-            self.canvas("status").styles.width = width_of(status) + 1
-            self.canvas("status").show_once(status, lambda width: [status])
+            self._update_bars()
+
+    def _update_bars(self) -> None:
+        title = self.lab.experiment.title
+        self.canvas("tabs").show_once(title, lambda width: [tabs_row(list(self.app.MODES), self.NAME, title, width)])
+        keys = self.keys()
+        self.canvas("footer").show_once(keys, lambda width: [footer_row(keys, width)])
+        status = self.status()
+        self.canvas("status").styles.width = width_of(status) + 1
+        self.canvas("status").show_once(status, lambda width: [status])
 
     def update_panes(self) -> None:
         raise NotImplementedError
 
     def show_about(self) -> None:
-        about, role = self.lab.experiment.about, "dim"
         if reason := self.lab.outdated:
-            about, role = (
-                f"The charts are saved results, and the watched run is a new one: {reason}. x reruns.",
-                "notice",
-            )
+            about = f"The charts are saved results, and the watched run is a new one: {reason}. x reruns."
+            role = "notice"
+        else:
+            about = self.lab.experiment.about
+            role = "dim"
         self.canvas("about").show_once(about, lambda width: wrapped(about, width, role))
 
     def on_resize(self) -> None:
         self.lay_out()
 
     def lay_out(self) -> None:
-        self.set_class(self.app.size.width < ROOMY[0] or self.app.size.height < ROOMY[1], "compact")
+        width, height = self.app.size
+        self.set_class(width < ROOMY_WIDTH or height < ROOMY_HEIGHT, "compact")
 
     @cached_property
     def chart_panes(self) -> list[ChartPane]:
@@ -117,22 +121,31 @@ class LabScreen(Screen[None]):
         return self.query_one(f"#{id}", Canvas)
 
     def status(self) -> Row:
-        return [Span(self.lab.status, "notice")]
+        return [Span(self.lab.status.text, "notice")]
 
     def keys(self) -> Sequence[Key]:
         return self.KEYS
 
     def subject(self) -> Subject:
-        raise NotImplementedError
+        return Subject(self.lab.experiment, self.lab.results, [])
 
     def action_back_out(self) -> None:
-        self.minimize() if self.maximized else self.set_focus(None)
-
-    def action_zoom(self) -> None:
-        pane = self.focused if isinstance(self.focused, Pane) else self.chart_panes[0]
         if self.maximized:
             self.minimize()
-        elif not isinstance(pane, ChartPane) or pane.chart:
+        else:
+            self.set_focus(None)
+
+    def _pane_to_zoom(self) -> Pane | None:
+        """The focused pane or else the first chart, unless that is a chart with nothing to show."""
+        pane = self.focused if isinstance(self.focused, Pane) else next(iter(self.chart_panes), None)
+        if isinstance(pane, ChartPane) and not pane.chart:
+            return None
+        return pane
+
+    def action_zoom(self) -> None:
+        if self.maximized:
+            self.minimize()
+        elif pane := self._pane_to_zoom():
             self.maximize(pane, container=False)
             pane.focus()
         self.call_after_refresh(self.update)
@@ -157,8 +170,10 @@ class ChartScreen(LabScreen):
         return self.lab.job
 
     def keys(self) -> Sequence[Key]:
-        cancel = ("x", "Cancel" if self._job.running else "Run again", "cancel")
-        return [cancel, *self.KEYS] if self._job.status() or self.lab.outdated else self.KEYS
+        if self._job.status.stage is Stage.DONE and not self.lab.outdated:
+            return self.KEYS
+        description = "Cancel" if self._job.running else "Run again"
+        return [Key("x", description, "cancel"), *self.KEYS]
 
     def show_legend(self, panes: Sequence[ChartPane], hidden: dict[int, str]) -> None:
         pane = next((pane for pane in panes if pane.cursor is not None), panes[0])
@@ -172,14 +187,17 @@ class ChartScreen(LabScreen):
     def action_cursor(self) -> None:
         """Put the cursor on the next chart, and after the last take it away."""
         panes = [pane for pane in self.chart_panes if pane.display and self.maximized in (None, pane)]
-        following = (
-            panes[panes.index(self.focused) + (self.focused.cursor is not None) :]
-            if self.focused in panes and isinstance(self.focused, ChartPane)
-            else panes
-        )
-        self.set_focus(following[0] if following else None)
-        if following:
-            following[0].action_move_cursor(0)
+        focused = self.focused
+        place = 0
+        if isinstance(focused, ChartPane) and focused in panes:
+            place = panes.index(focused)
+            if focused.cursor is not None:
+                place += 1
+        if place < len(panes):
+            self.set_focus(panes[place])
+            panes[place].action_move_cursor(0)
+        else:
+            self.set_focus(None)
 
     def action_toggle_log(self) -> None:
         self.lab.log_steps = not self.lab.log_steps
@@ -205,7 +223,4 @@ class ChartScreen(LabScreen):
         self.action_watch(self.lab.policy + direction)
 
     def action_cancel(self) -> None:
-        if self.lab.job.running:
-            self.lab.job.cancel.set()
-        elif not self.lab.results or not self.lab.results.complete or self.lab.results.outdated:
-            self.lab.simulate()
+        self.lab.cancel_or_rerun()

@@ -12,9 +12,11 @@ from bandit_core.common.errors import BanditError
 from bandit_core.common.text import count_of
 from bandit_core.experiment.model import Experiment
 from bandit_core.policies.catalogue import policy_class, policy_names, policy_notes
-from bandit_tui.app.dialogs.asking import ask_for_number
+from bandit_tui.app.dialogs.asking import ask_for_number, complain
 from bandit_tui.app.dialogs.browser import Browser, Choice
 from bandit_tui.app.screens.base import ChartScreen, Subject
+from bandit_tui.app.state.jobs import STARTING, Stage
+from bandit_tui.app.state.lab import Lab
 from bandit_tui.app.widgets.bars import Key
 from bandit_tui.app.widgets.canvas import Canvas
 from bandit_tui.app.widgets.chart import ChartPane
@@ -52,10 +54,11 @@ class LiveScreen(ChartScreen):
         Binding("a", "toggle_average", "Running average"),
     ]
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._setup_wanted: bool | None = None
-        self._charts: tuple[Any, list[Chart]] = ((), [])
+    def __init__(self, lab: Lab) -> None:
+        super().__init__(lab)
+        self._setup_wanted: bool | None = None  # until the user says, the window's size decides
+        self._charts: list[Chart] = []
+        self._charts_made_from: object = None
 
     def panes(self) -> ComposeResult:
         with Horizontal():
@@ -65,7 +68,8 @@ class LiveScreen(ChartScreen):
                 with Grid(id="stage"):
                     yield ArmsPane("Arms", id="arms")
                     yield PullsPane("Pulls", id="pulls")
-                    yield from (ChartPane(help, id=name) for name, help in CHARTS.items())
+                    for name, help in CHARTS.items():
+                        yield ChartPane(help, id=name)
                 yield Canvas(id="legend")
 
     def lay_out(self) -> None:
@@ -73,7 +77,8 @@ class LiveScreen(ChartScreen):
         roomy = not self.has_class("compact")
         self.set_class(roomy if self._setup_wanted is None else self._setup_wanted, "setting-up")
         if self.ready:
-            self.query_one("#stage").move_child(self.canvas("pulls"), after=self.canvas("arms" if roomy else "optimal"))
+            neighbour = self.canvas("arms" if roomy else "optimal")
+            self.query_one("#stage").move_child(self.canvas("pulls"), after=neighbour)
 
     def tick(self, seconds: float) -> None:
         lab = self.lab
@@ -84,9 +89,11 @@ class LiveScreen(ChartScreen):
     @property
     def settled(self) -> bool:
         lab = self.lab
-        return self.query_one(SetupColumn).ready and (
-            bool(lab.error) or (lab.watcher.is_at(lab.spot) and not lab.playhead.playing)
-        )
+        if not self.query_one(SetupColumn).ready:
+            return False
+        if lab.error:
+            return True
+        return lab.watcher.is_at(lab.spot) and not lab.playhead.playing
 
     def _follow(self) -> None:
         if self.lab.compiled:
@@ -98,26 +105,43 @@ class LiveScreen(ChartScreen):
         return moment.step if moment else 0
 
     def update_panes(self) -> None:
-        lab = self.lab
         self._follow()
-        if self.bandit_app.begun:
+        if self.lab.begun:
             self.query_one(SetupColumn).update()
         self.show_about()
-        waiting = (
-            ""
-            if lab.watcher.moment
-            else (lab.status or "Starting…") + " It is needed only once." * ("Compiling" in lab.status)
-        )
-        arms_message = Span(lab.error, "error") if lab.error else Span(waiting, "notice")
-        self.query_one(ArmsPane).is_saved_run = not lab.outdated
-        self.query_one(ArmsPane).follow(lab.watcher.spot, lab.watcher.moment, arms_message)
-        self.query_one(PullsPane).follow(lab.watcher.spot, None if lab.error else lab.watcher.moment, Span(""))
-        (experiment, curves), panes = lab.charted, self.chart_panes
-        runs = count_of(experiment.runs, "run")
-        note = runs if curves and curves.runs == experiment.runs else f"{curves.runs if curves else 0:,} of {runs}"
-        for pane, chart in zip(panes, self._current_charts(), strict=True):
+        self._show_watched_run()
+        self._show_charts()
+
+    def _show_watched_run(self) -> None:
+        lab = self.lab
+        arms = self.query_one(ArmsPane)
+        arms.is_saved_run = not lab.outdated
+        arms.follow(lab.watcher.spot, lab.watcher.moment, self._arms_message())
+        moment = None if lab.error else lab.watcher.moment
+        self.query_one(PullsPane).follow(lab.watcher.spot, moment, Span(""))
+
+    def _arms_message(self) -> Span:
+        """Why there are no arms to show, if there are none."""
+        lab = self.lab
+        if lab.error:
+            return Span(lab.error, "error")
+        if lab.watcher.moment:
+            return Span("")
+        if lab.status.stage is Stage.COMPILING:
+            return Span(f"{lab.status.text} It is needed only once.", "notice")
+        if lab.status.stage is Stage.DONE:  # the results are in, and the replay is not
+            return Span(STARTING.text, "notice")
+        return Span(lab.status.text, "notice")
+
+    def _show_charts(self) -> None:
+        experiment, curves = self.lab.charted
+        runs_in = curves.runs if curves else 0
+        note = count_of(experiment.runs, "run")
+        if runs_in != experiment.runs:
+            note = f"{runs_in:,} of {note}"
+        for pane, chart in zip(self.chart_panes, self._current_charts(), strict=True):
             pane.show_chart(chart, self._step, note)
-        self.show_legend(panes, self.hidden_labels())
+        self.show_legend(self.chart_panes, self.hidden_labels())
 
     def _current_charts(self) -> list[Chart]:
         lab = self.lab
@@ -127,35 +151,40 @@ class LiveScreen(ChartScreen):
             "bands": self.bands,
             "hidden": lab.hidden,
         }
-        if self._charts[0] != (key := (lab.charted, options)):
-            self._charts = key, [curve_chart(*lab.charted, name, **options) for name in CHARTS]
-        return self._charts[1]
+        ingredients = (lab.charted, options)
+        if ingredients != self._charts_made_from:
+            self._charts_made_from = ingredients
+            self._charts = [curve_chart(*lab.charted, name, **options) for name in CHARTS]
+        return self._charts
 
     def status(self) -> Row:
-        lab, playhead = self.lab, self.lab.playhead
-        state = "▶" if self._playing else "done" if self._step == playhead.steps else "paused"
+        playhead = self.lab.playhead
+        if self._playing:
+            state = "▶"
+        elif self._step == playhead.steps:
+            state = "done"
+        else:
+            state = "paused"
         total = f"{playhead.steps:,}"
-        place = f"{state} {self._step:{len(total)},} / {total}"
-        return [
-            Span(f"{lab.status}  " * bool(lab.status), "notice"),
-            Span(place),
-            Span(f"  {playhead.describe_pace()}", "dim"),
-        ]
+        row = [Span(f"{state} {self._step:{len(total)},} / {total}"), Span(f"  {playhead.describe_pace()}", "dim")]
+        if self.lab.status.stage is not Stage.DONE:
+            row.insert(0, Span(f"{self.lab.status.text}  ", "notice"))
+        return row
 
     def keys(self) -> Sequence[Key]:
-        rerun = [("x", "Run again", "cancel")] if self.lab.outdated else []
+        rerun = [Key("x", "Run again", "cancel")] if self.lab.outdated else []
         return (
             *rerun,
-            ("space", "Pause" if self._playing else "Play ", "pause"),
-            (".", "Step", "step(1)"),
-            (",", "Back", "step(-1)"),
-            ("+-", "Pace", "pace(1)"),
-            ("s", "Set-up", "toggle_setup"),
-            ("p", "Presets", "app.presets"),
-            ("f", "Finish", "finish"),
-            ("r", "Restart", "restart"),
-            ("[]", "Policy", "cycle_policy(1)"),
-            ("e", "Export", "app.export"),
+            Key("space", "Pause" if self._playing else "Play ", "pause"),
+            Key(".", "Step", "step(1)"),
+            Key(",", "Back", "step(-1)"),
+            Key("+-", "Pace", "pace(1)"),
+            Key("s", "Set-up", "toggle_setup"),
+            Key("p", "Presets", "app.presets"),
+            Key("f", "Finish", "finish"),
+            Key("r", "Restart", "restart"),
+            Key("[]", "Policy", "cycle_policy(1)"),
+            Key("e", "Export", "app.export"),
         )
 
     def subject(self) -> Subject:
@@ -176,7 +205,8 @@ class LiveScreen(ChartScreen):
         return self._step if self._playing else self.lab.playhead.step
 
     def action_pause(self) -> None:
-        self._go_to(self._place % self.lab.playhead.steps, paused=self._playing)
+        step = self._place % self.lab.playhead.steps  # from the end, it plays again
+        self._go_to(step, paused=self._playing)
 
     def action_step(self, direction: int) -> None:
         self._go_to(self._place + direction, paused=True)
@@ -216,11 +246,12 @@ class LiveScreen(ChartScreen):
         self.set_focus(None)
 
     def action_toggle_ridges(self) -> None:
-        self.query_one(ArmsPane).ridges ^= True
+        arms = self.query_one(ArmsPane)
+        arms.ridges = not arms.ridges
         self.update()
 
     def action_toggle_average(self) -> None:
-        self.lab.running_average ^= True
+        self.lab.running_average = not self.lab.running_average
         self.update()
 
     def action_add_policy(self) -> None:
@@ -228,11 +259,7 @@ class LiveScreen(ChartScreen):
             if name and self._change(lambda: self.lab.experiment.edit(policy=[*self.lab.experiment.policy, name])):
                 self.action_watch(-1)
 
-        notes = {name: policy_notes(policy_class(name)) for name in policy_names()}
-        choices = [
-            Choice(name, each.pop("Summary"), [f"{heading}: {text}" for heading, text in each.items()])
-            for name, each in notes.items()
-        ]
+        choices = [_policy_choice(name) for name in policy_names()]
         self.app.push_screen(Browser("Add a policy", choices), add)
 
     def action_remove_policy(self) -> None:
@@ -242,7 +269,13 @@ class LiveScreen(ChartScreen):
         try:
             self.lab.change(edit())
         except BanditError as error:
-            self.bandit_app.complain(str(error))
+            complain(self.app, str(error))
             return False
         self.update()
         return True
+
+
+def _policy_choice(name: str) -> Choice:
+    notes = policy_notes(policy_class(name))
+    summary = notes.pop("Summary")
+    return Choice(name, summary, [f"{heading}: {text}" for heading, text in notes.items()])

@@ -1,6 +1,7 @@
 """Play: pull the arms yourself, against the line-up on the same luck."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from textual import events
 from textual.app import ComposeResult
@@ -12,14 +13,16 @@ from bandit_core.running.game import Game
 from bandit_tui.app.dialogs.asking import ask_for_number
 from bandit_tui.app.screens.base import LabScreen, Subject
 from bandit_tui.app.state.jobs import Job
+from bandit_tui.app.state.lab import Lab
 from bandit_tui.app.widgets.bars import Key
 from bandit_tui.app.widgets.canvas import Canvas, Pane
 from bandit_tui.app.widgets.chart import ChartPane
-from bandit_tui.drawing.game import KEYS, game_chart, seat_rows, standing_rows, story_rows
+from bandit_tui.drawing.game import SEAT_KEYS, game_chart, seat_rows, standing_rows, story_rows
 from bandit_tui.drawing.plot import legend
 from bandit_tui.drawing.rows import Row, Span, flowed, wrapped
 
-USUAL_PULLS, MOST_PULLS = 50, 1000
+USUAL_PULLS = 50
+MOST_PULLS = 1000
 
 
 class SeatsPane(Pane, inherit_bindings=False):
@@ -49,12 +52,19 @@ class PlayScreen(LabScreen):
         Binding("r,n", "new_game", "New game"),
         Binding("number_sign", "set_length", "Set the number of pulls"),
     ]
+    KEYS = (
+        Key("r", "New game", "new_game"),
+        Key("#", "Length", "set_length"),
+        Key("p", "Presets", "app.presets"),
+    )
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, lab: Lab) -> None:
+        super().__init__(lab)
         self.job: Job[Game] = Job()
         self._base: Experiment | None = None
-        self._games, self._length, self._dealing = 0, USUAL_PULLS, False
+        self._games = 0
+        self._length = USUAL_PULLS
+        self._dealing = False
 
     def panes(self) -> ComposeResult:
         yield SeatsPane("Arms", id="seats")
@@ -71,45 +81,62 @@ class PlayScreen(LabScreen):
         if self._base is not self.lab.experiment:
             self._deal()
         self._dealing = self.job.running
-        game, seats, chart = self.job.found, self.query_one(SeatsPane), self.query_one(ChartPane)
+        game = self.job.found
+        seats = self.query_one(SeatsPane)
         seats.game = game
-        seats.show(lambda width: wrapped(self.job.error or "Dealing…", width, "error" if self.job.error else "notice"))
-        over = game is not None and game.over
-        self.canvas("story").show(lambda width: (standing_rows if over else story_rows)(game, width) if game else [])
-        chart.display = over
-        chart.show_chart((chart.chart or game_chart(game)) if game and over else None)
-        self.canvas("legend").show(
-            lambda width: flowed(legend(chart.chart, chart.cursor), width) if chart.chart else []
-        )
+        seats.show(self._waiting_rows)
+        self.canvas("story").show(self._story_rows)
+        pane = self.query_one(ChartPane)
+        if game and game.over:
+            pane.display = True
+            pane.show_chart(pane.chart or game_chart(game))
+        else:
+            pane.display = False
+            pane.show_chart(None)
+        self.canvas("legend").show(self._legend_rows)
+
+    def _waiting_rows(self, width: int) -> list[Row]:
+        if self.job.error:
+            return wrapped(self.job.error, width, "error")
+        return wrapped("Dealing…", width, "notice")
+
+    def _story_rows(self, width: int) -> list[Row]:
+        game = self.job.found
+        if not game:
+            return []
+        return standing_rows(game, width) if game.over else story_rows(game, width)
+
+    def _legend_rows(self, width: int) -> list[Row]:
+        pane = self.query_one(ChartPane)
+        return flowed(legend(pane.chart, pane.cursor), width) if pane.chart else []
 
     def _deal(self) -> None:
         """Each game is another run, and none is the one that Live opens on."""
         self.minimize()
-        experiment = self._base = self.lab.experiment
+        self._base = self.lab.experiment
         self._games += 1
-        length, run, self.job = self._length, self._games, Job()
-        self.job.start(self.app, lambda: Game(experiment, length, run))
+        self.job = Job()
+        self.job.start(self.app, partial(Game, self.lab.experiment, self._length, self._games))
         self.query_one(SeatsPane).chosen = 0
 
     def status(self) -> Row:
         game = self.job.found
-        return (
-            [Span("game over" if game.over else f"pull {game.moment.step + 1:,} of {self._length:,}")] if game else []
-        )
+        if not game:
+            return []
+        if game.over:
+            return [Span("game over")]
+        return [Span(f"pull {game.moment.step + 1:,} of {self._length:,}")]
 
     def keys(self) -> Sequence[Key]:
-        letters = KEYS[: self.lab.experiment.scenario.size]
-        pulling = [
-            (f"{letters[0]}…{letters[-1]}", "Pull", ""),
-            ("↑↓", "Choose", "choose(1)"),
-            ("space", "Pull chosen", "pull"),
-        ]
-        over = self.job.found is not None and self.job.found.over
+        game = self.job.found
+        if game and game.over:
+            return self.KEYS
+        letters = SEAT_KEYS[: self.lab.experiment.scenario.size]
         return [
-            *pulling * (not over),
-            ("r", "New game", "new_game"),
-            ("#", "Length", "set_length"),
-            ("p", "Presets", "app.presets"),
+            Key(f"{letters[0]}…{letters[-1]}", "Pull", ""),
+            Key("↑↓", "Choose", "choose(1)"),
+            Key("space", "Pull chosen", "pull"),
+            *self.KEYS,
         ]
 
     def subject(self) -> Subject:
@@ -117,8 +144,8 @@ class PlayScreen(LabScreen):
         return Subject(self.lab.experiment, self.lab.results, [chart] if chart else [], "One game, on the same luck.")
 
     def on_key(self, event: events.Key) -> None:
-        if len(event.key) == 1 and event.key in KEYS[: self.lab.experiment.scenario.size]:
-            self.action_pull(KEYS.index(event.key))
+        if len(event.key) == 1 and event.key in SEAT_KEYS[: self.lab.experiment.scenario.size]:
+            self.action_pull(SEAT_KEYS.index(event.key))
 
     def action_choose(self, direction: int) -> None:
         seats = self.query_one(SeatsPane)
@@ -129,7 +156,8 @@ class PlayScreen(LabScreen):
     def action_pull(self, seat: int | None = None) -> None:
         seats = self.query_one(SeatsPane)
         if (game := seats.game) and not game.over:
-            seats.chosen = seats.chosen if seat is None else seat
+            if seat is not None:
+                seats.chosen = seat
             game.pull(seats.chosen)
             self.action_choose(0)
 

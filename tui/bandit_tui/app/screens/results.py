@@ -22,6 +22,7 @@ from bandit_tui.drawing.findings import pulls_rows, ranking_rows, spread_rows
 from bandit_tui.drawing.rows import Row, Span, paragraphs, wrapped
 
 MOST_ARMS = 4  # of a table. u shows them all.
+CHART_KEYS = ("l", "c", "z", "h", "b")  # which leave the footer while the chart is folded away
 REGRET_HELP = (
     "What each policy has lost against always pulling a best arm, with its 95% band. The Lai-Robbins line is the "
     "least regret that a sound policy can have in the long run, so a good one may lie below it for now."
@@ -58,8 +59,9 @@ class SharesPane(Pane):
     def paint(self, width: int, height: int, top: int) -> tuple[list[Row], int]:
         if not self.subject:
             return [], 0
-        arms = range(self.subject[0].experiment.scenario.size)
-        return pulls_rows(*self.subject, arms[top : top + height], width), len(arms)
+        results, policy = self.subject
+        arms = range(results.experiment.scenario.size)
+        return pulls_rows(results, policy, arms[top : top + height], width), len(arms)
 
 
 class ResultsScreen(ChartScreen):
@@ -71,15 +73,15 @@ class ResultsScreen(ChartScreen):
         Binding("w,enter", "worst_run", "Open the policy's worst run in Live"),
     ]
     KEYS = (
-        ("↑↓", "Policy", "cycle_policy(1)"),
-        ("w", "Worst run", "worst_run"),
-        ("e", "Export", "app.export"),
-        ("l", "Log", "toggle_log"),
-        ("c", "Cursor", "cursor"),
-        ("z", "Zoom", "zoom"),
-        ("h", "Hide", "hide"),
-        ("b", "Bands", "toggle_bands"),
-        ("p", "Presets", "app.presets"),
+        Key("↑↓", "Policy", "cycle_policy(1)"),
+        Key("w", "Worst run", "worst_run"),
+        Key("e", "Export", "app.export"),
+        Key("l", "Log", "toggle_log"),
+        Key("c", "Cursor", "cursor"),
+        Key("z", "Zoom", "zoom"),
+        Key("h", "Hide", "hide"),
+        Key("b", "Bands", "toggle_bands"),
+        Key("p", "Presets", "app.presets"),
     )
     bands = True
     _drawn: Any = None
@@ -95,7 +97,9 @@ class ResultsScreen(ChartScreen):
         yield Canvas(id="legend")
 
     def update_panes(self) -> None:
-        lab, results, chart = self.lab, self.lab.results, self.query_one(ChartPane)
+        lab = self.lab
+        results = lab.results
+        chart = self.query_one(ChartPane)
         state = (
             results,
             lab.experiment,
@@ -104,7 +108,7 @@ class ResultsScreen(ChartScreen):
             lab.log_steps,
             self.bands,
             lab.error,
-            not results and lab.status,
+            None if results else lab.status,  # it stands in for the verdict
         )
         self.set_class(lab.experiment.scenario.data is not None, "with-data")
         if state != self._drawn:
@@ -117,34 +121,40 @@ class ResultsScreen(ChartScreen):
         self.show_legend([chart], self.hidden_labels())
 
     def _show(self, results: Results | None) -> None:
-        lab, chosen, shares = self.lab, self.lab.policy, self.query_one(SharesPane)
-        self.canvas("verdict").show(
-            partial(self._verdict_rows, simulation_verdict(results) if results else [lab.status])
-        )
+        lab = self.lab
+        chosen = lab.policy
+        verdict = simulation_verdict(results) if results else [lab.status.text]
+        self.canvas("verdict").show(partial(self._verdict_rows, verdict))
         self.canvas("ranking").show(lambda width: ranking_rows(results, width, chosen) if results else [])
         self.canvas("spread").show(lambda width: spread_rows(results, width) if results else [])
-        shares.subject = (results, lab.policy) if results else None
+        shares = self.query_one(SharesPane)
+        shares.subject = (results, chosen) if results else None
         shares.set_titles(f"Pulls per arm: {lab.experiment.labels[lab.policy]}")
         shares.repaint()
 
     def _verdict_rows(self, sentences: list[str], width: int) -> list[Row]:
-        experiment, error = self.lab.experiment, self.lab.job.error
+        experiment = self.lab.experiment
         rows = paragraphs(cut_notice(experiment), width, "notice")
         if experiment.scenario.data:
             rows += arms_rows(experiment.scenario, width, MOST_ARMS) + advice_rows(experiment.scenario, width)
-        return rows + (wrapped(error, width, "error") if error else paragraphs(sentences, width))
+        if error := self.lab.job.error:
+            return rows + wrapped(error, width, "error")
+        return rows + paragraphs(sentences, width)
 
     def keys(self) -> Sequence[Key]:
         keys = super().keys()
         if self.query_one(ChartPane).display:
             return keys
-        kept = [key for key in keys if key[0] not in "lczhb"]
-        return [*kept, ("z", "Chart", "zoom"), ("u", "Table", "app.show_data")]
+        kept = [key for key in keys if key.shown not in CHART_KEYS]
+        return [*kept, Key("z", "Chart", "zoom"), Key("u", "Table", "app.show_data")]
 
     def status(self) -> Row:
         lab = self.lab
-        runs, done = count_of(lab.experiment.runs, "run"), lab.results.runs if lab.results else 0
-        return [Span(f"{lab.status}  ", "notice"), Span(runs if done == lab.experiment.runs else f"{done:,} of {runs}")]
+        runs_in = lab.results.runs if lab.results else 0
+        runs = count_of(lab.experiment.runs, "run")
+        if runs_in != lab.experiment.runs:
+            runs = f"{runs_in:,} of {runs}"
+        return [Span(f"{lab.status.text}  ", "notice"), Span(runs)]
 
     def subject(self) -> Subject:
         chart = self.query_one(ChartPane).chart
@@ -162,7 +172,8 @@ class ResultsScreen(ChartScreen):
         if reason := self.lab.outdated:
             self.notify(f"Its saved runs cannot be replayed: {reason}. x runs them again.", severity="warning")
         elif results := self.lab.results:
-            self.lab.run, self.lab.playhead.paused = results.worst_run(self.lab.policy), True
+            self.lab.run = results.worst_run(self.lab.policy)
+            self.lab.playhead.paused = True
             self.lab.playhead.go_to(results.experiment.steps)
             await self.app.run_action("show('live')")
             self.notify("Its worst run, at the end. Press r, then . or space, to see how it got there.", timeout=4)

@@ -11,7 +11,9 @@ SHOW_SECONDS = 40  # about how long a long experiment takes to play
 
 class Playhead:
     def __init__(self, experiment: Experiment, paused: bool) -> None:
-        self.steps, self.paused, self._position = experiment.steps, paused, 0.0
+        self.steps = experiment.steps
+        self.paused = paused
+        self._position = 0.0
         suited = min(PACES, key=lambda pace: abs(log(pace * SHOW_SECONDS / experiment.steps)))
         self.pace: float = experiment.view.pace or max(suited, WATCHABLE_PACE)
 
@@ -31,8 +33,10 @@ class Playhead:
         self._position = min(max(step, 0), self.steps)
 
     def change_pace(self, direction: int) -> None:
-        beyond = [pace for pace in PACES[::direction] if (pace - self.pace) * direction > 0]
-        self.pace = beyond[0] if beyond else self.pace
+        if direction > 0:
+            self.pace = min((pace for pace in PACES if pace > self.pace), default=self.pace)
+        else:
+            self.pace = max((pace for pace in PACES if pace < self.pace), default=self.pace)
 
     def describe_pace(self) -> str:
         return "flat out" if self.pace == inf else f"{self.pace:,.10g}/s"

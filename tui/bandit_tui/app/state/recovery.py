@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from platformdirs import user_state_path
 
@@ -27,16 +28,21 @@ def _announced(draft: Path) -> Path:
     return draft.replace(draft.with_name(draft.name.removesuffix(DRAFT) + ".toml"))
 
 
+class _Unsaved(NamedTuple):
+    experiment: Experiment
+    preset: str | None  # that it was made from
+
+
 class Keeper:
     def __init__(self, setup: RunOptions) -> None:
         self._setup = setup
         self._writer = ThreadPoolExecutor(1, "bandit-keeper")  # in order, and off the interface's thread
-        self._unsaved: tuple[Experiment, str | None] | None = None  # with the preset that it was made from
+        self._unsaved: _Unsaved | None = None
         self._draft: Path | None = None
         self._written: Experiment | None = None
 
     def keep(self, experiment: Experiment, preset: str | None) -> None:
-        self._unsaved = experiment, preset
+        self._unsaved = _Unsaved(experiment, preset)
         self._writer.submit(self._update_draft)
 
     def forget(self) -> None:
@@ -45,7 +51,8 @@ class Keeper:
         self._writer.submit(self._update_draft)
 
     def _update_draft(self) -> None:
-        experiment = self._unsaved[0] if self._unsaved else None
+        unsaved = self._unsaved  # read once, since the interface's thread may change it
+        experiment = unsaved.experiment if unsaved else None
         if experiment is self._written and self._draft and self._draft.exists():
             return
         self._written = None
@@ -64,17 +71,18 @@ class Keeper:
     def hand_over(self) -> str:
         """A sentence on how to get the unsaved edits back, if there are any. Later edits go to another file."""
         self._writer.submit(self._update_draft).result()
-        unsaved, draft = self._unsaved, self._draft
-        self._unsaved = self._draft = None
+        unsaved = self._unsaved
+        draft = self._draft
+        self._unsaved = None
+        self._draft = None
         if not unsaved:
             return ""
         with suppress(OSError):
             if draft and self._written:
                 draft.with_suffix(".txt").unlink(missing_ok=True)
-                return (
-                    f"Your edited experiment is kept. Open it with: {command_for_file(_announced(draft), self._setup)}"
-                )
-        command = command_for(*unsaved, self._setup, "app")
+                command = command_for_file(_announced(draft), self._setup)
+                return f"Your edited experiment is kept. Open it with: {command}"
+        command = command_for(unsaved.experiment, unsaved.preset, self._setup, "app")
         return f"Your edited experiment could not be saved. This brings it back: {command}"
 
 
@@ -94,9 +102,11 @@ def left_behind() -> list[str]:
 
 def reproducing_command(experiment: Experiment, preset: str | None, setup: RunOptions, verb: str) -> str:
     """Options where they will do. An experiment too large for them, or without its table, goes into a file."""
-    command, data = command_for(experiment, preset, setup, verb), experiment.scenario.data
+    command = command_for(experiment, preset, setup, verb)
+    data = experiment.scenario.data
     if len(command) > LONGEST_COMMAND or (data and not data.is_on_disk):
         with suppress(OSError, BanditError):
-            save_experiment(experiment, path := _new_path(".toml"), with_arms=True)
+            path = _new_path(".toml")
+            save_experiment(experiment, path, with_arms=True)
             return command_for_file(path, setup, verb)
     return command

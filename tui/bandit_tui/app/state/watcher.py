@@ -21,12 +21,15 @@ class Spot(NamedTuple):
     step: int
 
     def same_run(self, other: "Spot | None") -> bool:
-        return other is not None and other.experiment is self.experiment and other[1:3] == self[1:3]
+        if other is None:
+            return False
+        return other.experiment is self.experiment and other.policy == self.policy and other.run == self.run
 
 
 class Watcher:
     def __init__(self, app: App[None], on_arrival: Callable[[], None]) -> None:
-        self._app, self._on_arrival = app, on_arrival
+        self._app = app
+        self._on_arrival = on_arrival
         self._replay: Replay | None = None
         self.spot: Spot | None = None  # where `moment` is
         self.moment: Moment | None = None
@@ -35,9 +38,9 @@ class Watcher:
         self._left_at = 0.0
 
     def is_at(self, wanted: Spot) -> bool:
-        return (
-            wanted.same_run(self.spot) and self.spot is not None and (self.spot.step == wanted.step or bool(self.error))
-        )
+        if self.spot is None or not wanted.same_run(self.spot):
+            return False
+        return self.spot.step == wanted.step or bool(self.error)  # a failed replay gets no further
 
     def go_to(self, wanted: Spot) -> None:
         """While busy this does nothing. The caller asks again on arrival, so steps in between are dropped."""
@@ -48,12 +51,14 @@ class Watcher:
             if wanted.same_run(self._errand) or not is_stuck:
                 return
             self._replay = None  # a plug-in holds up its thread, and may for ever
-        self._errand, self._left_at = wanted, time.monotonic()
+        self._errand = wanted
+        self._left_at = time.monotonic()
         replay = self._replay if wanted.same_run(self.spot) else None
         self._app.run_worker(lambda: self._replay_to(wanted, replay), thread=True, group="replay")
 
     def _replay_to(self, wanted: Spot, replay: Replay | None) -> None:
-        moment, problem = None, ""
+        moment = None
+        problem = ""
         try:
             replay = replay or Replay(wanted.experiment, wanted.policy, wanted.run)
             deadline = time.monotonic() + JUMP_SECONDS
@@ -65,7 +70,9 @@ class Watcher:
     def _arrive(self, wanted: Spot, replay: Replay | None, moment: Moment | None, error: str) -> None:
         if wanted is not self._errand:
             return
-        self._errand, self._replay = None, replay
+        self._errand = None
+        self._replay = replay
         self.spot = wanted._replace(step=moment.step) if moment else wanted
-        self.moment, self.error = moment, error
+        self.moment = moment
+        self.error = error
         self._on_arrival()

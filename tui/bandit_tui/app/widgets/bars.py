@@ -1,35 +1,66 @@
 """The header and the footer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from bandit_core.common.text import printable
 from bandit_tui.drawing.rows import Row, Span, fit, width_of
 
-SCREENS = ("live", "results", "sweep", "play")
-Key = tuple[str, str, str]  # as shown, what it does, and its action
-ALWAYS: tuple[Key, ...] = (("?", "Help", "app.help"), ("q", "Quit", "app.quit"))
+BRAND = Span(" bandit-tui ", "key")
+ROOM_FOR_BRAND = 40
+ROOM_FOR_TITLE = 8
 
 
-def tabs_row(screen: str, title: str, width: int) -> Row:
+class Key(NamedTuple):
+    """An entry of the footer."""
+
+    shown: str
+    description: str
+    action: str
+
+
+ALWAYS = (Key("?", "Help", "app.help"), Key("q", "Quit", "app.quit"))
+
+
+def tabs_row(screens: Sequence[str], current: str, title: str, width: int) -> Row:
     """As space runs out, the title goes first and then the names of the other screens."""
-    tabs = []
-    for key, name in enumerate(SCREENS, 1):
-        text = f" {key} {name.title()} " if width >= 36 or name == screen else f" {key} "
-        tabs.append(Span(text, "chosen" if name == screen else "dim", f"app.show('{name}')"))
+    tabs = _tabs(screens, current, named=screens)
+    if width_of(tabs) > width:
+        tabs = _tabs(screens, current, named=[current])
     room = width - width_of(tabs) - 1
-    brand = Span(" bandit-tui " * (room > 40), "key")
-    return [brand, *tabs, Span(fit(f" {printable(title)}", room - len(brand.text)) if room > 8 else "", "strong")]
+    if room > ROOM_FOR_BRAND:
+        tabs.insert(0, BRAND)
+        room -= len(BRAND.text)
+    if room > ROOM_FOR_TITLE:
+        tabs.append(Span(fit(f" {printable(title)}", room), "strong"))
+    return tabs
 
 
+def _tabs(screens: Sequence[str], current: str, named: Sequence[str]) -> Row:
+    tabs = []
+    for number, name in enumerate(screens, 1):
+        text = f" {number} {name.title()} " if name in named else f" {number} "
+        role = "chosen" if name == current else "dim"
+        tabs.append(Span(text, role, f"app.show('{name}')"))
+    return tabs
+
+
+# Textual's Footer makes a widget of each key, anew whenever the focus moves. In its place the first frame took 362 ms
+# of CPU for 331, and a move of the focus 49 ms for 7. At 80 columns it also pushed help and quit out of sight.
 def footer_row(keys: Sequence[Key], width: int) -> Row:
     """As many of the screen's keys as fit, and always help and quit."""
-
-    def spans(key: Key) -> Row:
-        return [Span(f" {key[0]} ", "key", key[2]), Span(f"{key[1]} ", "", key[2])]
-
     row: Row = []
-    last = [span for key in ALWAYS for span in spans(key)]
+    last = _spans(ALWAYS)
     for key in keys:
-        if width_of(row + spans(key) + last) <= width:
-            row += spans(key)
+        longer = row + _spans([key])
+        if width_of(longer + last) <= width:
+            row = longer
     return row + last
+
+
+def _spans(keys: Iterable[Key]) -> Row:
+    row = []
+    for key in keys:
+        row.append(Span(f" {key.shown} ", "key", key.action))
+        row.append(Span(f"{key.description} ", "", key.action))
+    return row
