@@ -29,10 +29,14 @@ TOUR = [*range(1, 7), 12, 25, 50, *range(100, 1001, 100), "2", "up", "w", "3", "
 
 async def record(preset: str, size: tuple[int, int], script: list[str | int]) -> list[str]:
     """A picture of the app at the start and after each item."""
-    app, pictures = BanditApp(open_any(preset), preset, paused=True), []
+    app = BanditApp(open_any(preset), preset, paused=True)
+    pictures = []
     async with app.run_test(size=size) as pilot:
         for item in [0, *script]:
-            await pilot.press(item) if isinstance(item, str) else app.lab.playhead.go_to(item)
+            if isinstance(item, str):
+                await pilot.press(item)
+            else:
+                app.lab.playhead.go_to(item)
             await pilot.pause(0.2)
             while not app.settled:
                 await pilot.pause(0.1)
@@ -43,7 +47,8 @@ async def record(preset: str, size: tuple[int, int], script: list[str | int]) ->
 
 def as_image(svg: str) -> Image.Image:
     with tempfile.TemporaryDirectory() as folder:
-        source, target = Path(folder, "frame.svg"), Path(folder, "frame.png")
+        source = Path(folder, "frame.svg")
+        target = Path(folder, "frame.png")
         source.write_text(svg, encoding="utf-8")
         subprocess.run([sys.executable, HERE / "svg2png.py", source, target], check=True)
         return Image.open(target).convert("RGB")

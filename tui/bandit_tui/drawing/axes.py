@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from math import ceil, floor, log10
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,11 +19,14 @@ class Scale:
     @classmethod
     def between(cls, low: float, high: float, log: bool = False) -> "Scale":
         """A scale that has some length, even between equal ends."""
-        low, high = max(float(low), -1e300), min(float(high), 1e300)
+        low = max(float(low), -1e300)
+        high = min(float(high), 1e300)
         if high - low > max(1e-14 * abs(high), 1e-300):
             return cls(low, high, log and low > 0)
         room = max(abs(high) * 0.1, 1e-9) if high else 1.0
-        return cls(low - room * (low != 0), high + room)
+        if low != 0:
+            low -= room
+        return cls(low, high + room)
 
     def position(self, values: Any) -> Any:
         """From 0 at the low end to 1 at the high end."""
@@ -42,16 +45,26 @@ class Scale:
     def ruled(self, cells: int) -> tuple["Scale", list[float]]:
         """A slightly wider scale on which round ticks lie in the middle of evenly spaced cells, and those ticks."""
         span = self.high - self.low
-        unit, options = 10.0 ** floor(log10(span / 8)), []
-        for step in (unit * factor for factor in (1, 2, 2.5, 5, 10, 20, 25, 50)):
-            if (apart := int((cells - 1) * step / span + 1e-9)) >= 2:
-                size = step / apart
-                first = floor(self.low / size + 0.5)
-                ticks = [cell // apart * step for cell in range(first, first + cells) if cell % apart == 0]
-                if 2 <= len(set(ticks)) == len(ticks) <= 8:
-                    scale = Scale((first - 0.5) * size, (first - 0.5 + cells) * size)
-                    options.append((size * (1 + 0.2 * (len(ticks) < 3) + 0.02 * apart), -step, scale, ticks))
-        return min(options, key=lambda option: option[:2])[2:] if options else (self, self.ticks(2))
+        unit = 10.0 ** floor(log10(span / 8))
+        rulings = []
+        for factor in (1, 2, 2.5, 5, 10, 20, 25, 50):
+            step = unit * factor
+            apart = int((cells - 1) * step / span + 1e-9)  # cells from one tick to the next
+            if apart < 2:
+                continue
+            cell_size = step / apart
+            first = floor(self.low / cell_size + 0.5)
+            ticks = [cell // apart * step for cell in range(first, first + cells) if cell % apart == 0]
+            are_distinct = len(set(ticks)) == len(ticks)
+            if are_distinct and 2 <= len(ticks) <= 8:
+                scale = Scale((first - 0.5) * cell_size, (first - 0.5 + cells) * cell_size)
+                # Small cells waste the least room. Few ticks, or ticks far apart, count against that.
+                scarcity = 0.2 if len(ticks) < 3 else 0.0
+                rulings.append(_Ruling(cell_size * (1 + scarcity + 0.02 * apart), step, scale, ticks))
+        if not rulings:
+            return self, self.ticks(2)
+        best = min(rulings, key=lambda ruling: (ruling.cost, -ruling.step))
+        return best.scale, best.ticks
 
     def ticks(self, most: int, whole: bool = False) -> list[float]:
         """Up to `most` round values, and at least two where the scale allows."""
@@ -65,10 +78,18 @@ class Scale:
             if whole and step != int(step):
                 continue
             values = [count * step for count in range(ceil(self.low / step - 1e-9), floor(self.high / step + 1e-9) + 1)]
-            best = values if len(values) >= 2 or not best else best
+            if len(values) >= 2 or not best:
+                best = values
             if len(values) <= most:
                 break
         return best
+
+
+class _Ruling(NamedTuple):
+    cost: float
+    step: float
+    scale: Scale
+    ticks: list[float]
 
 
 def tick_labels(values: list[float]) -> list[str]:
@@ -84,7 +105,9 @@ def _short(value: float) -> str:
     for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
         if 10_000 <= value < 1e12 and value >= size and value % size == 0:
             return f"{value / size:g}{suffix}"
-    return f"{value:z,.15g}" if abs(value) >= 1e9 else f"{float(f'{value:.12g}'):z,.12g}"
+    if abs(value) >= 1e9:
+        return f"{value:z,.15g}"
+    return f"{value:z,.12g}"  # without the last digits, which are rounding error
 
 
 def tick_row(
@@ -92,13 +115,16 @@ def tick_row(
 ) -> tuple[Row, list[int]]:
     """Labels under an axis that starts `indent` cells in, and the cells that they mark. `at` replaces round ticks."""
     apart = max(7, len(_short(round(scale.high))) + 3)  # the last label leans inward, and needs more than its width
-    values = at or scale.ticks(max(2, cells // 5 + 1 if scale.log else min(cells // apart + 1, 7)), whole)
+    most = cells // 5 + 1 if scale.log else min(cells // apart + 1, 7)
+    values = at or scale.ticks(max(2, most), whole)
     labels = [fraction(value) for value in values] if at else tick_labels(values)
-    text, marked = "", []
+    text = ""
+    marked = []
     for value, label in zip(values, labels, strict=True):
         cell = scale.cell(value, cells)
         start = min(max(indent + cell - len(label) // 2, 0), indent + cells - len(label))
-        if start >= len(text) + bool(text):
+        first_free = len(text) + 1 if text else 0
+        if start >= first_free:
             text = text.ljust(start) + label
             marked.append(cell)
     return [Span(text, "dim")], marked

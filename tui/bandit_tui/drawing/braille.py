@@ -33,13 +33,18 @@ def trace(strokes: Iterable[Stroke], width: int, height: int) -> dict[tuple[int,
             points = (np.clip(values[finite], 0.001, 0.999).tolist() for values in (x, y))
             dots = plotext.marker("braille", pixel=plotext.pixel(FIRST_PEN + pen))
             figure.draw(figure.signal(*points, marker=dots).lines())
-    cells: dict[tuple[int, int], tuple[str, int]] = {}
-    for row, line in enumerate(figure.build().string().splitlines()):
+    return _cells_of(figure.build().string())
+
+
+def _cells_of(picture: str) -> dict[tuple[int, int], tuple[str, int]]:
+    cells = {}
+    for row, line in enumerate(picture.splitlines()):
         column = 0
         for colour, text in RUN.findall("\x1b[0m" + line):
             if colour:
-                cells |= {
-                    (row, at): (glyph, int(colour) - FIRST_PEN) for at, glyph in enumerate(text, column) if glyph != " "
-                }
+                pen = int(colour) - FIRST_PEN
+                for at, glyph in enumerate(text, column):
+                    if glyph != " ":
+                        cells[row, at] = (glyph, pen)
             column += len(text)
     return cells

@@ -14,6 +14,7 @@ PAIRS = (
 )
 STAND_INS = {pair[0]: pair[1] for pair in PAIRS.split()}
 BRAILLE = range(0x2800, 0x2900)
+BOX_DRAWING = range(0x2500, 0x2580)
 
 
 def needs_plain_glyphs() -> bool:
@@ -33,9 +34,26 @@ def in_ascii(text: str) -> str:
 def _stand_in(glyph: str) -> str:
     code = ord(glyph)
     if code in BRAILLE:
-        top, middle, bottom = code & 0x09, code & 0x36, code & 0xC0
-        return ":" if top and bottom else "'" if top else "." if bottom else "-" if middle else " "
-    if glyph in STAND_INS or glyph.isascii():
-        return STAND_INS.get(glyph, glyph)
-    base = unicodedata.normalize("NFKD", glyph)[0]
-    return ("+" if 0x2500 <= code < 0x2580 else base if base.isascii() else "?") * cell_len(glyph)
+        return _braille_stand_in(code)
+    if glyph.isascii():
+        return glyph
+    if glyph in STAND_INS:
+        return STAND_INS[glyph]
+    if code in BOX_DRAWING:
+        return "+"
+    unaccented = unicodedata.normalize("NFKD", glyph)[0]
+    stand_in = unaccented if unaccented.isascii() else "?"
+    return stand_in * cell_len(glyph)
+
+
+def _braille_stand_in(code: int) -> str:
+    top = code & 0x09
+    middle = code & 0x36
+    bottom = code & 0xC0
+    if top and bottom:
+        return ":"
+    if top:
+        return "'"
+    if bottom:
+        return "."
+    return "-" if middle else " "

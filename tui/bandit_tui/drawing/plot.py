@@ -1,6 +1,9 @@
 """A chart in text cells. It is drawn once, and then shown up to any step at almost no cost."""
 
+from itertools import pairwise
+
 import numpy as np
+from numpy.typing import NDArray
 
 from bandit_core.analysis.charts import Chart, Line
 from bandit_core.common.text import number, percent
@@ -16,9 +19,11 @@ MARKER_SPACING = 24
 
 class Plot:
     def __init__(self, chart: Chart, width: int, height: int) -> None:
-        self.chart, self.note = chart, ""
+        self.chart = chart
+        self.note = ""
         self._ruled = height >= 10  # a short chart gives the line of the axis to the data
-        self._height = max(1, height - 1 - self._ruled)
+        axis_rows = 2 if self._ruled else 1
+        self._height = max(1, height - axis_rows)
         self._x = Scale.between(*chart.x_range, chart.log_x)
         self._y, ticks = _y_scale(chart).ruled(self._height)
         self._labels = self._y_labels([tick for tick in ticks if not chart.share or 0 <= tick < 1.001])
@@ -50,25 +55,39 @@ class Plot:
     def beside(self, x: float, columns: int) -> float:
         """The x of the data that lies about this many columns away, and at least one point."""
         xs = np.unique(np.concatenate([line.x for line in self.chart.lines] or [[x]]))
-        aim = x if self.chart.points or not columns else self.x_at(self._gutter + self.column_of(x) + columns)
-        here, there = (int(np.abs(xs - value).argmin()) for value in (x, aim))
-        there = max(there, here + 1) if columns > 0 else min(there, here - 1) if columns < 0 else there
+        aim = x
+        if columns and not self.chart.points:
+            aim = self.x_at(self._gutter + self.column_of(x) + columns)
+        here = int(np.abs(xs - x).argmin())
+        there = int(np.abs(xs - aim).argmin())
+        if columns > 0:
+            there = max(there, here + 1)
+        elif columns < 0:
+            there = min(there, here - 1)
         return float(xs[min(max(there, 0), len(xs) - 1)])
 
     def rows(self, until: float | None = None, cursor: float | None = None) -> list[Row]:
-        shown = self._width if until is None else self.column_of(until) + 1 if until > 0 else 0
+        shown = self._columns_until(until)
         rows = []
         for place, (cells, backdrop) in enumerate(zip(self._cells, self._backdrop, strict=True)):
             cells = cells[:shown] + backdrop[shown:]
-            if cursor is not None and cells[column := self.column_of(cursor)].role == "faint":
-                cells[column] = Span("│", "dim")
+            if cursor is not None:
+                column = self.column_of(cursor)
+                if cells[column].role == "faint":  # the cursor passes behind the data
+                    cells[column] = Span("│", "dim")
             label = self._labels.get(place)
-            rows.append(
-                [Span(f"{label}┤".rjust(self._gutter) if label else "│".rjust(self._gutter), "dim"), *joined(cells)]
-            )
+            axis = f"{label}┤" if label else "│"
+            rows.append([Span(axis.rjust(self._gutter), "dim"), *joined(cells)])
         labels, marked = tick_row(self._x, self._width, self._gutter, not self.chart.points, self.chart.ticks)
-        line = "".join("┬" if column in marked else "─" for column in range(self._width))
-        return [*rows, *[[Span("└".rjust(self._gutter) + line, "dim")]] * self._ruled, labels]
+        if self._ruled:
+            line = "".join("┬" if column in marked else "─" for column in range(self._width))
+            rows.append([Span("└".rjust(self._gutter) + line, "dim")])
+        return [*rows, labels]
+
+    def _columns_until(self, x: float | None) -> int:
+        if x is None:
+            return self._width
+        return self.column_of(x) + 1 if x > 0 else 0
 
     def _y_labels(self, values: list[float]) -> dict[int, str]:
         labels = [f"{value * 100:.6g}%" for value in values] if self.chart.share else tick_labels(values)
@@ -88,7 +107,8 @@ class Plot:
         """Positions and values, averaged to one for each column of dots. The first point stays as it is."""
         x = self._x.position(np.asarray(line.x, float))
         keep = np.isfinite(x) & np.isfinite(values)
-        x, values = np.clip(x[keep], 0, 1), np.clip(values[keep], -1e300, 1e300)
+        x = np.clip(x[keep], 0, 1)
+        values = np.clip(values[keep], -1e300, 1e300)
         if len(x) < 2 or self.chart.points:
             return x, values
         dots = (x * 2 * self._width).astype(int) + 1
@@ -99,46 +119,67 @@ class Plot:
         return np.bincount(dots, x)[used] / counts[used], means
 
     def _stroke(self, lines: list[Line], cells: list[list[Span]]) -> None:
+        if not lines:
+            return
         strokes = []
         for line in lines:
             x, y = self._reduced(line, line.y)
             strokes.append((x, self._y.position(y), (line.slot or 0) % len(MARKERS)))
-        for (row, column), (glyph, pen) in trace(strokes, self._width, self._height).items() if strokes else ():
+        for (row, column), (glyph, pen) in trace(strokes, self._width, self._height).items():
             cells[row][column] = Span(glyph, "faint" if lines[0].slot is None else pen)
 
     def _shade(self, line: Line) -> None:
         """Fill the cells whose middle lies in the 95% band."""
         if line.margin is None:
             return
-        (x, low), (other_x, high) = (self._reduced(line, line.y + side * line.margin) for side in (-1, 1))
-        if not len(x) or not len(other_x):
+        low_x, low = self._reduced(line, line.y - line.margin)
+        high_x, high = self._reduced(line, line.y + line.margin)
+        if not len(low_x) or not len(high_x):
             return
-        across, down = (np.arange(self._width) + 0.5) / self._width, 1 - (np.arange(self._height) + 0.5) / self._height
-        bottom = self._y.position(np.interp(across, x, low, np.nan, np.nan))
-        top = self._y.position(np.interp(across, other_x, high, np.nan, np.nan))
+        across = _middles(self._width)
+        down = 1 - _middles(self._height)
+        bottom = self._y.position(_interpolated(across, low_x, low))
+        top = self._y.position(_interpolated(across, high_x, high))
         for row, column in np.argwhere((bottom < down[:, None]) & (down[:, None] < top)):
             self._cells[row][column] = Span("░", line.slot or 0)
 
     def _mark(self, lines: list[Line]) -> None:
         """Markers tell series apart without colour. They are staggered, and go where a series runs alone."""
-        across, spacing = (np.arange(self._width) + 0.5) / self._width, min(MARKER_SPACING, self._width)
+        across = _middles(self._width)
         paths = [self._reduced(line, line.y) for line in lines]
-        heights = np.array([np.interp(across, x, y, np.nan, np.nan) if len(x) else across * np.nan for x, y in paths])
+        heights = np.array([_interpolated(across, x, y) for x, y in paths])
         rows = np.floor(self._y.position(heights) * self._height)
         for order, (line, (x, y)) in enumerate(zip(lines, paths, strict=True)):
             if len(x) > 1 and not self.chart.points:
-                alone, usual = (
-                    np.flatnonzero((rows == rows[order]).sum(axis=0) == 1),
-                    spacing * (order + 1) // (len(lines) + 1),
-                )
-                columns = list(range(usual, self._width, spacing))
-                columns = [alone[abs(alone - column).argmin()] for column in columns] if len(alone) else columns[-1:]
-                columns = [
-                    column for at, column in enumerate(columns) if not at or column - columns[at - 1] > spacing // 3
-                ]
-                x, y = across[columns], heights[order, columns]
+                series_in_cell = (rows == rows[order]).sum(axis=0)
+                columns = self._marker_columns(order, len(lines), alone=np.flatnonzero(series_in_cell == 1))
+                x = across[columns]
+                y = heights[order, columns]
             for position, value in zip(x, y, strict=True):
                 self._put(self._x.value(position), value, Span(marker(line.slot or 0), line.slot or 0))
+
+    def _marker_columns(self, order: int, series: int, alone: NDArray[np.intp]) -> list[int]:
+        """Evenly spaced ones, each moved to the nearest column in which the series runs `alone`."""
+        spacing = min(MARKER_SPACING, self._width)
+        first = spacing * (order + 1) // (series + 1)
+        even = list(range(first, self._width, spacing))
+        if not len(alone):
+            return even[-1:]
+        moved = [alone[abs(alone - column).argmin()] for column in even]
+        uncrowded = [column for previous, column in pairwise(moved) if column - previous > spacing // 3]
+        return moved[:1] + uncrowded
+
+
+def _middles(cells: int) -> Floats:
+    """The position of each cell's middle, from 0 to 1."""
+    return (np.arange(cells) + 0.5) / cells
+
+
+def _interpolated(at: Floats, x: Floats, y: Floats) -> Floats:
+    """NaN where the line does not reach."""
+    if not len(x):
+        return np.full(len(at), np.nan)
+    return np.interp(at, x, y, left=np.nan, right=np.nan)
 
 
 def _y_scale(chart: Chart) -> Scale:
@@ -146,18 +187,31 @@ def _y_scale(chart: Chart) -> Scale:
         return Scale(0.0, 1.0)
     values = np.concatenate([np.empty(0), *(line.y for line in chart.lines)])
     values = np.clip(values[np.isfinite(values)], -1e299, 1e299)
-    low, high = (values.min(), values.max()) if len(values) else (0.0, 1.0)
-    return Scale.between(0.0 if low > 0 and (chart.from_zero or low < 0.25 * high) else low, high)
+    if not len(values):
+        return Scale(0.0, 1.0)
+    low = values.min()
+    high = values.max()
+    if low > 0 and (chart.from_zero or low < 0.25 * high):
+        low = 0.0
+    return Scale.between(low, high)
+
+
+def _value_at(chart: Chart, line: Line, x: float) -> str:
+    """Nothing beyond the end of a curve, or between the points of a study."""
+    if not len(line.x):
+        return ""
+    has_value = (line.x == x).any() if chart.points else x <= line.x[-1]
+    if not has_value:
+        return ""
+    y = float(line.y[np.searchsorted(line.x, x)])
+    return f" {percent(y)}" if chart.share else f" {number(y, 4)}"
 
 
 def legend(chart: Chart, at: float | None = None) -> list[Row]:
     """One item for each line, with its value at x = `at`."""
     items = []
     for line in sorted(chart.lines, key=lambda line: line.slot is None):
-        value = ""
-        if at is not None and len(line.x) and (line.x == at).any() | (not chart.points and at <= line.x[-1]):
-            y = float(line.y[np.searchsorted(line.x, at)])
-            value = f" {percent(y) if chart.share else number(y, 4)}"
+        value = "" if at is None else _value_at(chart, line, at)
         if line.slot is None:
             items.append([Span("⠒⠒ ", "faint"), Span(line.label + value, "dim")])
         else:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import groupby
 from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
@@ -14,10 +13,8 @@ from bandit_core.common.text import printable
 
 MARKERS = "●■▲◆▼+×○"
 # Okabe and Ito's colour-blind-safe hues, moved onto the 256-colour cube so that they survive SSH.
-SERIES_COLOURS = {
-    True: ("#5fd7ff", "#ffaf00", "#00af5f", "#ff87d7", "#ffff5f", "#ff5f00", "#5f5fff", "#e4e4e4"),
-    False: ("#0087d7", "#d78700", "#00875f", "#af5f87", "#878700", "#d70000", "#5f00d7", "#303030"),
-}
+SERIES_ON_DARK = ("#5fd7ff", "#ffaf00", "#00af5f", "#ff87d7", "#ffff5f", "#ff5f00", "#5f5fff", "#e4e4e4")
+SERIES_ON_LIGHT = ("#0087d7", "#d78700", "#00875f", "#af5f87", "#878700", "#d70000", "#5f00d7", "#303030")
 ROLES = {  # on dark and on light
     "dim": ("#9e9e9e", "#626262"),
     "faint": ("#6c6c6c", "#9e9e9e"),
@@ -29,6 +26,7 @@ ROLES = {  # on dark and on light
     "error": ("bold #ff5f5f", "bold #d70000"),
     "chosen": ("bold reverse", "bold reverse"),
 }
+COLUMN_GAP = 2
 _MEASURER = Console()
 
 
@@ -41,11 +39,19 @@ class Span(NamedTuple):
 Row = list[Span]
 
 
+def colour_of(slot: int, dark: bool) -> str:
+    colours = SERIES_ON_DARK if dark else SERIES_ON_LIGHT
+    return colours[slot % len(colours)]
+
+
 @cache
 def style_of(role: str | int, dark: bool = True) -> Style:
     if isinstance(role, int):
-        return Style(color=SERIES_COLOURS[dark][role % len(MARKERS)])
-    return Style.parse(ROLES[role][not dark]) if role else Style()
+        return Style(color=colour_of(role, dark))
+    if not role:
+        return Style()
+    on_dark, on_light = ROLES[role]
+    return Style.parse(on_dark if dark else on_light)
 
 
 def marker(slot: int) -> str:
@@ -59,30 +65,39 @@ def width_of(row: Row) -> int:
 
 def fit(text: str, width: int) -> str:
     """Padded or cut to exactly this many cells."""
-    return set_cell_size(text, width) if cell_len(text) <= width or width < 1 else set_cell_size(text, width - 1) + "…"
+    if cell_len(text) <= width or width < 1:
+        return set_cell_size(text, width)
+    return set_cell_size(text, width - 1) + "…"
 
 
 def fit_label(text: str, width: int) -> str:
     """Like `fit`, but it keeps the end too, which is what tells settings of one policy apart."""
-    tail = text[len(text) - max(width - 4, 0) // 2 :]
-    return fit(text, width) if cell_len(text) <= width else fit(text, width - cell_len(tail)) + tail
+    if cell_len(text) <= width:
+        return fit(text, width)
+    tail_length = max(width - 4, 0) // 2
+    tail = text[len(text) - tail_length :]
+    return fit(text, width - cell_len(tail)) + tail
 
 
 def joined(cells: Iterable[Span]) -> Row:
     """Neighbours of one colour as one span, since every change of colour costs bytes."""
-    merged, role = [], None
+    runs: list[tuple[str | int, list[str]]] = []
     for cell in cells:
-        role = role if cell.text == " " and role not in (None, "chosen") else cell.role
-        merged.append((role, cell.text))
-    return [Span("".join(text for _, text in run), role) for role, run in groupby(merged, lambda pair: pair[0])]
+        if runs:
+            role, texts = runs[-1]
+            is_colourless = cell.text == " " and role != "chosen"  # only reverse video shows on a blank
+            if cell.role == role or is_colourless:
+                texts.append(cell.text)
+                continue
+        runs.append((cell.role, [cell.text]))
+    return [Span("".join(texts), role) for role, texts in runs]
 
 
 def wrapped(text: str, width: int, role: str | int = "") -> list[Row]:
-    return (
-        [[Span(line.plain.rstrip(), role)] for line in Text(printable(text)).wrap(_MEASURER, max(width, 2))]
-        if text
-        else []
-    )
+    if not text:
+        return []
+    lines = Text(printable(text)).wrap(_MEASURER, max(width, 2))
+    return [[Span(line.plain.rstrip(), role)] for line in lines]
 
 
 def paragraphs(texts: Iterable[str], width: int, role: str | int = "") -> list[Row]:
@@ -100,23 +115,37 @@ def flowed(items: Sequence[Row], width: int, gap: int = 2) -> list[Row]:
     return rows
 
 
+# For 7 columns and 500 rows this takes 3.5 ms of CPU, Rich's Table 125 ms and Textual's DataTable 43 ms. For 10 rows
+# it is 0.1 ms against Rich's 3, and Play draws its table at every pull.
 def table(
     header: Sequence[str], body: Sequence[Sequence[Span]], width: int, left: int = 1, shortest: int = 28
 ) -> list[Row]:
     """The first `left` columns align left. To fit, the last of those is cut to `shortest`, or columns drop off."""
     lines = [[Span(title, "dim") for title in header], *body]
-    widths = [max(cell_len(line[column].text) for line in lines) for column in range(len(header))]
-    while (excess := sum(widths) + 2 * (len(widths) - 1) - width) > 0 and len(widths) > left:
-        if (len(widths) <= left + 2 and widths[left - 1] - excess >= 5) or widths[left - 1] - excess >= shortest:
-            break
-        widths.pop()
-    widths[left - 1] -= max(0, excess)
+    natural = [max(cell_len(line[column].text) for line in lines) for column in range(len(header))]
+    widths = _fitted(natural, width, left, shortest)
     rows = []
     for line in lines:
-        cells = enumerate(zip(line, widths, strict=False))
-        texts = [
-            (cell, fit_label(cell.text, size) if column < left else cell.text.rjust(size))
-            for column, (cell, size) in cells
-        ]
-        rows.append([cell._replace(text="  " * bool(column) + text) for column, (cell, text) in enumerate(texts)])
+        row = []
+        for column, (cell, size) in enumerate(zip(line, widths, strict=False)):
+            text = fit_label(cell.text, size) if column < left else cell.text.rjust(size)
+            if column > 0:
+                text = " " * COLUMN_GAP + text
+            row.append(Span(text, cell.role, cell.action))
+        rows.append(row)
     return rows
+
+
+def _fitted(natural: list[int], width: int, left: int, shortest: int) -> list[int]:
+    """The widths of the columns that stay."""
+    widths = list(natural)
+    names = left - 1  # the column that can be cut
+    while True:
+        excess = max(0, sum(widths) + COLUMN_GAP * (len(widths) - 1) - width)
+        figures = len(widths) - left
+        # Names give up more room to save the last two columns of figures.
+        least = min(shortest, 5) if figures <= 2 else shortest
+        if not excess or figures <= 0 or widths[names] - excess >= least:
+            widths[names] -= excess
+            return widths
+        widths.pop()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from itertools import zip_longest
 
 from rich.segment import Segment
 from rich.style import Style
@@ -11,7 +12,7 @@ from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from bandit_tui.drawing.rows import Row, Span, style_of, width_of
+from bandit_tui.drawing.rows import Row, style_of, width_of
 
 Painter = Callable[[int], list[Row]]
 
@@ -27,13 +28,16 @@ class Canvas(ScrollView, can_focus=False):
         self._painter: Painter = lambda width: []
         self._rows: list[Row] = []
         self._key: object = None
-        self._titles, self._base = ("", ""), (Style(), True)
+        self._titles = ("", "")
+        self._base_style = Style()
+        self._dark = True
         self.set_titles(title)
 
     def set_titles(self, title: str, subtitle: str = "") -> None:
         if (title, subtitle) != self._titles:
             self._titles = title, subtitle
-            self.border_title, self.border_subtitle = Content(title), Content(subtitle)
+            self.border_title = Content(title)
+            self.border_subtitle = Content(subtitle)
 
     def show(self, painter: Painter) -> None:
         self._painter = painter
@@ -54,12 +58,12 @@ class Canvas(ScrollView, can_focus=False):
         width, height = self.scrollable_content_region.size
         if width < 1:
             return
-        (rows, total), old = self.paint(width, height, self.scroll_offset.y), self._rows
-        self._rows = rows
+        old_rows = self._rows
+        self._rows, total = self.paint(width, height, self.scroll_offset.y)
+        pairs = list(zip_longest(old_rows, self._rows, fillvalue=Row()))
         if total != self.virtual_size.height:
             self.virtual_size = Size(0, total)
-        for y in range(min(height, max(len(rows), len(old)))):
-            was, now = (each[y] if y < len(each) else [] for each in (old, rows))
+        for y, (was, now) in enumerate(pairs[:height]):
             if was != now:
                 self.refresh(Region(0, y, max(1, width_of(was), width_of(now)), 1))
 
@@ -75,25 +79,27 @@ class Canvas(ScrollView, can_focus=False):
 
     def reveal(self, row: int) -> None:
         """Scroll just enough to bring a row into view."""
-        room, top = self.scrollable_content_region.height - 1, self.scroll_offset.y
-        self.scroll_to(y=min(max(top, row - room), row - self.pinned), animate=False, immediate=True)
+        least_top = row - (self.scrollable_content_region.height - 1)
+        most_top = row - self.pinned
+        self.scroll_to(y=min(max(self.scroll_offset.y, least_top), most_top), animate=False, immediate=True)
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._base = self.rich_style, self.app.current_theme.dark  # slow to look up, and the same for every line
+        # Slow to look up, and the same for every line.
+        self._base_style = self.rich_style
+        self._dark = self.app.current_theme.dark
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
         row = self._rows[y] if y < len(self._rows) else []
-        segments = [Segment(span.text, _style(*self._base, span.role)) for span in row if span.text]
-        return Strip(segments).adjust_cell_length(self.size.width, self._base[0])
+        segments = [Segment(span.text, _style(self._base_style, self._dark, span.role)) for span in row if span.text]
+        return Strip(segments).adjust_cell_length(self.size.width, self._base_style)
 
     async def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset and offset.y < len(self._rows):
-            row = self._rows[offset.y]
-            hit = next((span for count, span in enumerate(row, 1) if width_of(row[:count]) > offset.x), Span(""))
-            if hit.action:
-                await self.app.run_action(hit.action, self.screen)
+        if not offset or offset.y >= len(self._rows):
+            return
+        if action := _action_at(self._rows[offset.y], offset.x):
+            await self.app.run_action(action, self.screen)
 
 
 class Pane(Canvas, can_focus=True):
@@ -101,6 +107,15 @@ class Pane(Canvas, can_focus=True):
 
     help_text = ""
     DEFAULT_CLASSES = "pane"
+
+
+def _action_at(row: Row, column: int) -> str:
+    end = 0
+    for span in row:
+        end += width_of([span])
+        if column < end:
+            return span.action
+    return ""
 
 
 @cache

@@ -28,12 +28,16 @@ class ChartPane(Pane):
         self.cursor: float | None = None
         self._until: float | None = None
         self._note = ""
-        self._plot: tuple[Chart, int, int, Plot] | None = None
+        self._plot: Plot | None = None
+        self._plotted: tuple[Chart, int, int] | None = None  # the chart, width and height that it was made for
 
     def show_chart(self, chart: Chart | None, until: float | None = None, note: str = "") -> None:
-        self.chart, self._until, self._note = chart, until, note
-        column = self._plot[3].column_of(until) if self._plot and until else None  # most steps reveal nothing new
-        if (state := (chart, until is None, column, note, self.cursor)) != self._key:
+        self.chart = chart
+        self._until = until
+        self._note = note
+        column = self._plot.column_of(until) if self._plot and until else None  # most steps reveal nothing new
+        state = (chart, until is None, column, note, self.cursor)
+        if state != self._key:
             self._key = state
             self.repaint()
 
@@ -43,21 +47,26 @@ class ChartPane(Pane):
         # Alone on the screen, the chart carries its own legend.
         key = flowed(legend(self.chart, self.cursor), width)[: height // 4] if self.is_maximized else []
         height -= len(key)
-        if not self._plot or self._plot[:3] != (self.chart, width, height):
-            self._plot = self.chart, width, height, Plot(self.chart, width, height)
-        plot = self._plot[3]
-        place = "" if self.cursor is None else f"{self.chart.x_label.lower()} {self.cursor:,.7g}"
-        self.set_titles(self.chart.title, ", ".join(filter(None, [plot.note, place or self._note])))
-        return [*plot.rows(self._until, self.cursor), *key], 0
+        if not self._plot or self._plotted != (self.chart, width, height):
+            self._plotted = (self.chart, width, height)
+            self._plot = Plot(self.chart, width, height)
+        note = self._note
+        if self.cursor is not None:
+            note = f"{self.chart.x_label.lower()} {self.cursor:,.7g}"
+        self.set_titles(self.chart.title, ", ".join(filter(None, [self._plot.note, note])))
+        return [*self._plot.rows(self._until, self.cursor), *key], 0
 
     def action_move_cursor(self, columns: int) -> None:
-        if self.chart:
-            start = self._until or self.chart.x_range[1] if self.cursor is None else self.cursor
-            self._place_cursor(start, 0 if self.cursor is None else columns)
+        if not self.chart:
+            return
+        if self.cursor is None:  # it appears at the end of what is shown
+            self._place_cursor(self._until or self.chart.x_range[1], 0)
+        else:
+            self._place_cursor(self.cursor, columns)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if self._plot and (offset := event.get_content_offset(self)):
-            self._place_cursor(self._plot[3].x_at(offset.x), 0)
+            self._place_cursor(self._plot.x_at(offset.x), 0)
 
     def on_blur(self) -> None:
         self.cursor = None
@@ -65,5 +74,5 @@ class ChartPane(Pane):
 
     def _place_cursor(self, x: float, columns: int) -> None:
         if self._plot:
-            self.cursor = self._plot[3].beside(x, columns)
+            self.cursor = self._plot.beside(x, columns)
             self.post_message(self.CursorMoved())

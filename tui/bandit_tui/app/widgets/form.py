@@ -38,23 +38,27 @@ def _options(field: Field) -> list[tuple[Content, str]]:
 class FieldRow(VerticalGroup):
     def __init__(self, field: Field) -> None:
         super().__init__(classes=f"key-{field.key}")
-        self.field, self.problem = field, ""
+        self.field = field
+        self.problem = ""
         self.editor: TextBox | Select[str] = TextBox(field.text, field.placeholder)
         if field.choices:
             self.editor = Select(_options(field), value=field.text, allow_blank=False, compact=True)
         self._flag = Label(classes="flag", markup=False)
 
     def compose(self) -> ComposeResult:
-        yield HorizontalGroup(Label(self.field.label or self.field.key.replace("_", " "), markup=False), self.editor)
+        label = self.field.label or self.field.key.replace("_", " ")
+        yield HorizontalGroup(Label(label, markup=False), self.editor)
         yield self._flag
 
     @property
     def text(self) -> str:
-        return (
-            str(self.editor.value)
-            if self.editor.is_mounted and self.editor.value is not Select.NULL
-            else self.field.text
-        )
+        if self.editor.is_mounted and self.editor.value is not Select.NULL:
+            return str(self.editor.value)
+        return self.field.text
+
+    @property
+    def is_edited(self) -> bool:
+        return self.text != self.field.text
 
     def on_key(self, event: events.Key) -> None:
         if event.key in ("pageup", "pagedown") and isinstance(self.editor, Select):
@@ -80,7 +84,8 @@ class Form(VerticalGroup):
 
     def __init__(self, fields: Callable[[], Iterable[Field]], apply: Callable[[dict[str, str]], Any], id: str) -> None:
         super().__init__(id=id)
-        self._fields, self._apply = fields, apply
+        self._fields = fields
+        self._apply = apply
         self.rows: dict[str, FieldRow] = {}
 
     def compose(self) -> ComposeResult:
@@ -89,33 +94,43 @@ class Form(VerticalGroup):
 
     def sync(self, keep_pending: bool = True) -> None:
         """Show the fields as they now are. Rows that stay keep the focus."""
-        fields, previous = {field.key: field for field in self._fields()}, None
+        fields = {field.key: field for field in self._fields()}
         for key, row in list(self.rows.items()):
             if key not in fields or not row.can_show(fields[key]):
                 self.rows.pop(key).remove()
+        previous: FieldRow | None = None
         for key, field in fields.items():
-            if (row := self.rows.get(key)) is None:  # type: ignore[assignment]
-                row = self.rows[key] = FieldRow(field)
-                self.mount(row, after=previous) if previous else self.mount(row, before=0 if self.children else None)
-            elif not keep_pending or row.text == row.field.text:
-                row.accept(field)
-                row.flag("")
-            previous = row
+            if key not in self.rows:
+                self.rows[key] = FieldRow(field)
+                self._insert(self.rows[key], after=previous)
+            elif not keep_pending or not self.rows[key].is_edited:
+                self.rows[key].accept(field)
+                self.rows[key].flag("")
+            previous = self.rows[key]
+
+    def _insert(self, row: FieldRow, after: FieldRow | None) -> None:
+        if after is not None:
+            self.mount(row, after=after)
+        elif self.children:
+            self.mount(row, before=0)
+        else:
+            self.mount(row)
 
     @on(Input.Submitted)
     @on(Input.Blurred)
     @on(Select.Changed)
     def _commit(self, event: Input.Submitted | Input.Blurred | Select.Changed) -> None:
         event.stop()
-        edits = {key: row.text for key, row in self.rows.items() if row.text != row.field.text}
+        edits = {key: row.text for key, row in self.rows.items() if row.is_edited}
         try:
             if edits:
                 self._apply(edits)
         except BanditError as error:
             touched = [key for key in edits if self.rows[key].editor is event.control]
-            culprit = next(key for key in (getattr(error, "field", None), *touched, *edits) if key in self.rows)
+            suspects = [getattr(error, "field", ""), *touched, *edits]
+            culprit = next(key for key in suspects if key in self.rows)
             for key, row in self.rows.items():
                 row.flag(str(error) if key == culprit else "")
-            self.call_after_refresh(self.rows[str(culprit)].scroll_visible, animate=False)
+            self.call_after_refresh(self.rows[culprit].scroll_visible, animate=False)
         else:
             self.sync(keep_pending=False)
