@@ -7,7 +7,8 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-INTERRUPTED, PIPE_CLOSED = 130, 141
+from bandit_tui.cli.exit_codes import INTERRUPTED, PIPE_CLOSED
+
 _interrupted = False
 
 

@@ -7,33 +7,23 @@ from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
-from bandit_core.analysis.charts import Chart, ChartName, curve_chart, study_chart
+from bandit_core.analysis.charts import ChartName
 from bandit_core.analysis.results import Results
 from bandit_core.analysis.studies import Study
-from bandit_core.analysis.table_verdicts import cut_notice
-from bandit_core.analysis.tables import method_line
-from bandit_core.analysis.verdicts import notices, simulation_verdict
 from bandit_core.common.errors import BanditError, InputError, check_known
-from bandit_core.experiment.model import Experiment
 from bandit_core.files.disk import check_writable
 from bandit_core.files.documents import Opened, report, to_json
 from bandit_core.files.experiments import inputs_of
 from bandit_core.files.exports import FIGURES, check_export, check_replay, export, export_pulls
 from bandit_core.running.simulation import Progress, run
 from bandit_core.running.sweeps import sweep, variants
-from bandit_tui.cli import PIPE_CLOSED
+from bandit_tui.cli.exit_codes import PIPE_CLOSED
 from bandit_tui.cli.printer import Printer
-from bandit_tui.drawing.evidence import reading_rows
-from bandit_tui.drawing.findings import all_settings_rows, ranking_rows
-from bandit_tui.drawing.plot import Plot, legend
-from bandit_tui.drawing.rows import flowed, wrapped
+from bandit_tui.cli.progress import ShowProgress, progress_bar
+from bandit_tui.cli.reports import print_results, print_study
 from bandit_tui.garbage import collect_garbage_from_now
 from bandit_tui.options.resolving import resolve
 from bandit_tui.options.running import RunOptions
-
-CHART_HEIGHT = 14
-MOST_ARMS = 40
-
 
 Write = Callable[..., None]  # takes `progress`
 
@@ -61,8 +51,9 @@ def run_command(given: dict[str, Any], as_json: bool, outs: list[Path], charts: 
 
 def sweep_command(given: dict[str, Any], as_json: bool, outs: list[Path]) -> int:
     setup, opened = _prepare(given, outs, is_study=True)
-    experiment, study = opened.experiment, opened.study
-    variants(experiment)
+    experiment = opened.experiment
+    variants(experiment)  # raises if there is nothing to sweep
+    study = opened.study
     if opened.results and not experiment.sweep.key:
         study = Study(experiment, (opened.results,))
     if not study:
@@ -90,10 +81,14 @@ def _prepare(
 
 
 @contextmanager
-def _working(given: dict[str, Any], as_json: bool) -> Iterator[Callable[[Progress], None] | None]:
+def _working(given: dict[str, Any], as_json: bool) -> Iterator[ShowProgress | None]:
     """Shows progress, unless a debugger needs the terminal, and keeps a plug-in's prints out of JSON."""
-    with redirect_stdout(sys.stderr if as_json else sys.stdout), Printer(sys.stderr, given["plain"]).progress() as show:
-        yield None if given["debug"] else show
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        if given["debug"]:
+            yield None
+        else:
+            with progress_bar(sys.stderr, given["plain"]) as show:
+                yield show
 
 
 def _deliver(found: Results | Study, writes: dict[Path, Write], given: dict[str, Any], as_json: bool) -> int:
@@ -115,7 +110,7 @@ def _deliver(found: Results | Study, writes: dict[Path, Write], given: dict[str,
     return PIPE_CLOSED if failures else 0
 
 
-def _show_writing(show: Callable[[Progress], None], path: Path, fraction: float) -> None:
+def _show_writing(show: ShowProgress, path: Path, fraction: float) -> None:
     show(Progress(f"Writing {path.name}", fraction))
 
 
@@ -124,47 +119,6 @@ def _print(found: Results | Study, given: dict[str, Any], as_json: bool) -> None
     if as_json:
         print(to_json(report(found), indent=2))
     elif isinstance(found, Results):
-        _print_results(printer, found)
+        print_results(printer, found)
     else:
-        _print_study(printer, found)
-
-
-def _print_study(printer: Printer, study: Study) -> None:
-    _print_heading(printer, study.experiment)
-    printer.paragraph(method_line(study.experiment, study.results[0].runs), "dim")
-    printer.line()
-    printer.rows(all_settings_rows(study, printer.width))
-    for sentence in notices(study.results[0]):
-        printer.paragraph(sentence)
-    _print_charts(printer, [study_chart(study, bands=False)], 20)
-
-
-def _print_heading(printer: Printer, experiment: Experiment) -> None:
-    if experiment.title:
-        printer.paragraph(experiment.title, "strong")
-    for sentence in cut_notice(experiment):
-        printer.paragraph(sentence, "notice")
-    if experiment.scenario.data:
-        printer.rows([*reading_rows(experiment.scenario, printer.width, MOST_ARMS), []])
-
-
-def _print_results(printer: Printer, results: Results) -> None:
-    _print_heading(printer, results.experiment)
-    method = wrapped(method_line(results.experiment, results.runs), printer.width, "dim")
-    ranking = ranking_rows(results, printer.width)
-    sentences = [row for sentence in simulation_verdict(results) for row in wrapped(sentence, printer.width)]
-    if results.experiment.scenario.data:  # its owner wants the answer before the figures behind it
-        printer.rows([*sentences, [], *method, *ranking])
-    else:
-        printer.rows([*method, [], *ranking, [], *sentences])
-    names: tuple[ChartName, ...] = ("reward", "optimal", "regret")
-    charts = [curve_chart(results.experiment, results.curves, name, bands=name == "regret") for name in names]
-    _print_charts(printer, charts, CHART_HEIGHT)
-
-
-def _print_charts(printer: Printer, charts: list[Chart], height: int) -> None:
-    for chart in charts:
-        plot = Plot(chart, printer.width, height)
-        printer.line()
-        printer.line(f"{chart.title} by {chart.x_label.lower()}{f' ({plot.note})' * bool(plot.note)}", "strong")
-        printer.rows([*plot.rows(), *flowed(legend(chart), printer.width)])
+        print_study(printer, found)

@@ -1,24 +1,28 @@
-"""Writing rows and progress to a stream, in the colours and glyphs that it can take."""
+"""Writing rows to a stream, in the colours and glyphs that it can take."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import TextIO
 
 from rich.console import Console
 from rich.text import Text
 
 from bandit_core.common.text import printable
-from bandit_core.running.simulation import Progress
 from bandit_tui.drawing.glyphs import in_ascii, needs_plain_glyphs
 from bandit_tui.drawing.rows import Row, Span, style_of, wrapped
 
+NARROWEST = 20
 WIDEST = 120
+WIDTH_IN_A_PIPE = 100
 
 
 class Printer:
     def __init__(self, stream: TextIO, plain: bool = False) -> None:
-        self._stream, self._console, self._plain = stream, Console(file=stream), plain or needs_plain_glyphs()
-        self.width = max(20, min(self._console.width, WIDEST)) if stream.isatty() else 100
+        self._stream = stream
+        self._console = Console(file=stream)
+        self._plain = plain or needs_plain_glyphs()
+        self.width = WIDTH_IN_A_PIPE
+        if stream.isatty():
+            self.width = max(NARROWEST, min(self._console.width, WIDEST))
 
     def rows(self, rows: Iterable[Row]) -> None:
         with self._console.capture() as captured:
@@ -36,25 +40,3 @@ class Printer:
 
     def glyphs(self, text: str) -> str:
         return in_ascii(text) if self._plain else text
-
-    @contextmanager
-    def progress(self) -> Iterator[Callable[[Progress], None] | None]:
-        """A bar that leaves no trace, and stays out of logs and pipes."""
-        if not self._stream.isatty():
-            yield None
-            return
-
-        shown = ""
-
-        def show(latest: Progress) -> None:
-            nonlocal shown
-            done = round(24 * latest.fraction)
-            bar = f"{'█' * done}{'░' * (24 - done)} {latest.describe()}"[: self.width - 1]
-            if bar != shown:
-                shown = bar
-                print(f"\r{self.glyphs(printable(bar))}\x1b[K", end="", file=self._stream, flush=True)
-
-        try:
-            yield show
-        finally:
-            print("\r\x1b[K", end="", file=self._stream, flush=True)
