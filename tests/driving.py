@@ -5,6 +5,8 @@ import functools
 from contextlib import asynccontextmanager
 
 import pytest
+from textual.events import Key
+from textual.keys import _character_to_key
 
 from bandit_core.files.documents import Opened, open_any
 from bandit_tui.app.lab_app import BanditApp
@@ -23,7 +25,8 @@ def screen_text(app):
 
 async def settle(pilot):
     """Wait for states, never for a time: until all work is done and shown, twice in a row."""
-    app, calm = pilot.app, 0
+    app = pilot.app
+    calm = 0
     async with asyncio.timeout(180):
         while calm < 2:
             await pilot.pause()
@@ -38,9 +41,19 @@ async def until(pilot, condition):
             await pilot.pause(0.02)
 
 
+def press(app, key):
+    """Without waiting for the app to fall idle, as Pilot does: hurried keys are where races show."""
+    if len(key) == 1:
+        app.post_message(Key(_character_to_key(key), key))
+    else:
+        app.post_message(Key(key, " " if key == "space" else None))
+
+
 class User:
     def __init__(self, pilot):
-        self.pilot, self.app, self.lab = pilot, pilot.app, pilot.app.lab
+        self.pilot = pilot
+        self.app = pilot.app
+        self.lab = pilot.app.lab
 
     async def press(self, *keys):
         for key in keys:
@@ -59,7 +72,9 @@ class User:
         editor.focus()
         await self.pilot.pause()
         editor.value = text
-        await (self.press("enter", "escape") if hasattr(editor, "placeholder") else self.press("escape"))
+        if hasattr(editor, "placeholder"):  # a text box, and not a list
+            await self.press("enter")
+        await self.press("escape")
 
     async def click(self, words):
         y, line = next((y, line) for y, line in enumerate(screen_text(self.app).splitlines()) if words in line)

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import numpy as np
-from driving import at_both_sizes, make_app, screen_text, settle, synchronous, until, using
+from driving import at_both_sizes, make_app, press, screen_text, settle, synchronous, until, using
 from test_plugins import PLUGIN
 
 from bandit_core import Replay, load, run
@@ -133,6 +133,43 @@ async def test_presets_are_searched_and_the_palette_has_the_actions():
         await user.press("ctrl+p")
         await user.enter("finish")
         assert user.step == 2000
+
+
+@synchronous
+async def test_the_palette_takes_keys_in_a_burst():
+    async with using(make_app(runs=20)) as user:
+        await user.press("ctrl+p")
+        for key in (*"finish", "enter"):
+            press(user.app, key)
+        await settle(user.pilot)
+        assert user.step == 1000
+        await user.press("ctrl+p")
+        for key in ("escape", "escape"):
+            press(user.app, key)
+        await settle(user.pilot)
+        assert user.app.screen is user.app.front
+
+
+@synchronous
+async def test_a_click_chooses_in_a_list_and_a_second_confirms():
+    async with using(make_app(runs=20)) as user:
+        await user.press("ctrl+s")
+        await user.click("Every pull")
+        assert user.sees("testbed-pulls.csv") and not Path("testbed-pulls.csv").exists()
+        await user.click("Every pull")
+        assert Path("testbed-pulls.csv").exists()
+
+
+@synchronous
+async def test_a_long_line_up_follows_the_watched_policy():
+    async with using(make_app(runs=2, steps=10, policy="ucb c=1..30:30", view={})) as user:
+        await user.press("[")
+        assert user.sees("▶● UCB c=30")
+        await user.click("▶● UCB c=30")
+        await user.press("down", "down")
+        assert user.sees("▶■ UCB c=2 ", "Arms: UCB c=2,")
+        await user.press("backspace")
+        assert user.sees("▶■ UCB c=3 ")
 
 
 @synchronous

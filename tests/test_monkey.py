@@ -5,9 +5,8 @@ import os
 import random
 from collections import Counter
 
-from driving import make_app, synchronous
-from textual.events import Key, MouseDown, MouseUp
-from textual.keys import _character_to_key
+from driving import make_app, press, synchronous
+from textual.events import MouseDown, MouseUp
 
 KEYS = [
     *"1234123411.,+-frgn<>#sidvaclbh[]xzwpoeyut?jk",
@@ -50,13 +49,9 @@ TEXTS = [
 SIZES = [(120, 40), (120, 40), (80, 24), (80, 24), (10, 4), (33, 9), (200, 12), (40, 60), (1, 1)]
 
 
-def press(app, key):
-    """Without waiting for the app to fall idle, as Pilot does: hurried keys are where races show."""
-    app.post_message(Key(_character_to_key(key), key) if len(key) == 1 else Key(key, " " if key == "space" else None))
-
-
 async def act(pilot, chance):
-    app, kind = pilot.app, chance.random()
+    app = pilot.app
+    kind = chance.random()
     if kind < 0.02:
         await pilot.resize_terminal(*chance.choice(SIZES))
     elif kind < 0.2:
@@ -68,12 +63,16 @@ async def act(pilot, chance):
         press(app, "enter")
     else:
         press(app, chance.choice(KEYS))
-    await (pilot.pause(0) if chance.random() < 0.15 else asyncio.sleep(0.002))
+    if chance.random() < 0.15:
+        await pilot.pause(0)
+    else:
+        await asyncio.sleep(0.002)
 
 
 @synchronous
 async def test_no_sequence_of_actions_ends_the_app(monkeypatch):
-    chance, visited = random.Random(int(os.environ.get("MONKEY_SEED", 0))), Counter()
+    chance = random.Random(int(os.environ.get("MONKEY_SEED", 0)))
+    visited = Counter()
     app = make_app(paused=False, runs=16, steps=200)
     shorten = lambda opened: opened._replace(experiment=opened.experiment.edit(runs=16, steps=200), results=None)  # noqa: E731
     monkeypatch.setattr(app, "open", lambda opened, preset, real=app.open: real(shorten(opened), preset))

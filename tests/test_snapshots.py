@@ -13,6 +13,7 @@ SCENES = {
     "play": ("casino", 0, ["4", *"asdga"]),
     "play-over": ("casino", 0, ["4", "#", "8", "enter", *"asdfgggg"]),
     "presets": ("testbed", 0, ["p", "down"]),
+    "palette": ("testbed", 0, ["ctrl+p", *"step", "down"]),
     "help": ("testbed", 0, ["?"]),
 }
 

@@ -18,9 +18,10 @@ from bandit_core.files.documents import Opened, open_any
 from bandit_tui.app import textual_internals
 from bandit_tui.app.dialogs.asking import Confirm, Notice
 from bandit_tui.app.dialogs.browser import Browser, Choice
+from bandit_tui.app.dialogs.palette import Palette
 from bandit_tui.app.dialogs.writing import WritingDialog
 from bandit_tui.app.file_actions import FileActions
-from bandit_tui.app.help import bindings_of, help_rows, key_name
+from bandit_tui.app.help import help_rows, palette_commands
 from bandit_tui.app.screens.base import LabScreen
 from bandit_tui.app.screens.catalogue import SCREENS
 from bandit_tui.app.screens.sweep import SweepScreen
@@ -39,7 +40,6 @@ MOST_THREADS = 256
 class BanditApp(App[None]):
     CSS_PATH = "app.tcss"
     TITLE = "bandit-tui"
-    ENABLE_COMMAND_PALETTE = False  # ours is the same list as the presets', and needs no emoji or blinking cursor
     ESCAPE_TO_MINIMIZE = False
     ALLOW_SELECT = False  # panes act on clicks, and Textual fails to select in a widget that has just gone
     BINDINGS = [
@@ -54,7 +54,7 @@ class BanditApp(App[None]):
         Binding("y", "show_command", "Show the reproducing command"),
         Binding("u", "show_data", "Show what the table of data says"),
         Binding("t", "toggle_theme", "Light or dark theme"),
-        Binding("ctrl+p", "palette", "Command palette", priority=True),
+        Binding("ctrl+p", "command_palette", "Command palette", priority=True),
         Binding("question_mark", "help", "Help"),
         Binding("q", "quit", "Quit"),
         Binding("ctrl+c", "quit", "Quit, even from a text field", priority=True),
@@ -239,19 +239,6 @@ class BanditApp(App[None]):
             self._parting_notes.append(note)
         return self._parting_notes
 
-    def action_palette(self) -> None:
-        if self.screen is not self.front:
-            return
-        actions = {
-            binding.description: (key_name(binding), partial(self.run_action, binding.action, node))
-            for node in (self.front, self)
-            for binding in bindings_of(node)
-            if binding.key not in ("ctrl+p", "ctrl+c", "escape")
-        }
-        choices = [Choice(description, key, []) for description, (key, _) in actions.items()]
-
-        async def perform(name: str | None) -> None:
-            if name:
-                await actions[name][1]()
-
-        self.push_screen(Browser("Commands", choices), perform)
+    def action_command_palette(self) -> None:
+        if self.screen is self.front:
+            self.push_screen(Palette(palette_commands(self.front)))

@@ -8,12 +8,11 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Label
+from textual.widgets import Label, OptionList
 
 from bandit_core.common.text import printable
 from bandit_tui.app.textual_internals import forget_closed_widgets
-from bandit_tui.app.widgets.canvas import Canvas
-from bandit_tui.drawing.rows import Row, Span, fit
+from bandit_tui.app.widgets.lists import LineList
 
 Answer = TypeVar("Answer")
 
@@ -61,28 +60,28 @@ class ListDialog(Dialog[Answer]):
 
     def __init__(self, heading: str) -> None:
         super().__init__(heading)
-        self.options, self.chosen = Canvas(id="options"), 0
-        self._texts: list[str] = []
+        self.options = LineList(id="options")
+        self.options.can_focus = False
+        self.chosen = 0
 
     def offer(self, texts: Iterable[str]) -> None:
-        self._texts, self.chosen = [printable(text) for text in texts], 0
-        self.action_move(0)
+        self.options.offer(Content(printable(text)) for text in texts)
+        self._choose(0)
 
-    def _rows(self, width: int) -> list[Row]:
-        return [
-            [Span(fit(text, width), "chosen" if place == self.chosen else "", f"click({place})")]
-            for place, text in enumerate(self._texts)
-        ]
-
-    def action_move(self, places: int) -> None:
-        self.chosen = (self.chosen + places) % max(len(self._texts), 1)
-        self.options.show(self._rows)
-        self.options.reveal(self.chosen)
+    def _choose(self, place: int) -> None:
+        self.chosen = place % max(self.options.option_count, 1)
+        self.options.point_at(self.chosen)
         self.show_chosen()
 
-    def action_click(self, place: int) -> None:
+    def action_move(self, places: int) -> None:
+        self._choose(self.chosen + places)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         """The first click chooses, and a second confirms."""
-        self.confirm() if place == self.chosen else self.action_move(place - self.chosen)
+        if event.option_index == self.chosen:
+            self.confirm()
+        else:
+            self._choose(event.option_index)
 
     def show_chosen(self) -> None:
         """Called when another item, or another list, is chosen."""

@@ -9,7 +9,7 @@ from textual.widgets import Input
 from bandit_tui.app.dialogs.base import ListDialog
 from bandit_tui.app.widgets.canvas import Canvas
 from bandit_tui.app.widgets.form import TextBox
-from bandit_tui.drawing.rows import wrapped
+from bandit_tui.drawing.rows import paragraphs
 
 
 class Choice(NamedTuple):
@@ -17,18 +17,21 @@ class Choice(NamedTuple):
     title: str
     paragraphs: Sequence[str]
 
+    def mentions(self, words: Sequence[str]) -> bool:
+        text = " ".join([self.name, self.title, *self.paragraphs]).lower()
+        return all(word in text for word in words)
+
 
 class Browser(ListDialog[str]):
     def __init__(self, heading: str, choices: Sequence[Choice]) -> None:
         super().__init__(heading)
-        self._choices = self._found = choices
+        self._choices = choices
+        self._found = choices
 
     def body(self) -> ComposeResult:
         yield TextBox(placeholder="Type to search")
         yield self.options
-        description = Canvas(id="description")
-        description.display = any(choice.paragraphs for choice in self._choices)
-        yield description
+        yield Canvas(id="description")
 
     def on_mount(self) -> None:
         self._search("")
@@ -38,18 +41,15 @@ class Browser(ListDialog[str]):
 
     def _search(self, query: str) -> None:
         """Choices that have every word somewhere, those with it in their name first."""
-        texts = (
-            (choice, " ".join([choice.name, choice.title, *choice.paragraphs]).lower()) for choice in self._choices
-        )
-        found = [choice for choice, text in texts if all(word in text for word in query.split())]
+        found = [choice for choice in self._choices if choice.mentions(query.split())]
         self._found = sorted(found, key=lambda choice: (choice.name != query, query not in choice.name.lower()))
         width = max(len(choice.name) for choice in self._choices)
         self.offer(f"{choice.name:<{width}}  {choice.title}" for choice in self._found)
 
     def show_chosen(self) -> None:
-        paragraphs = self._found[self.chosen].paragraphs if self._found else ["Nothing matches."]
+        texts = self._found[self.chosen].paragraphs if self._found else ["Nothing matches."]
         description = self.query_one("#description", Canvas)
-        description.show(lambda width: [row for text in paragraphs for row in wrapped(text, width)])
+        description.show(lambda width: paragraphs(texts, width))
 
     def confirm(self) -> None:
         if self._found:

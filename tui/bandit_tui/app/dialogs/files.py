@@ -20,6 +20,22 @@ OPENABLE = (".toml", ".json", ".csv", ".tsv", ".txt", ".gz", ".xlsx", ".xls", ".
 MOST_LISTED = 500
 
 
+def _names_in(folder: str) -> list[str]:
+    """Those of folders end in a slash. A folder that cannot be read has none."""
+    with suppress(OSError, ValueError, RuntimeError), os.scandir(Path(folder).expanduser()) as entries:
+        return sorted(f"{entry.name}/" if entry.is_dir() else entry.name for entry in entries)
+    return []
+
+
+def _completions(folder: str, start: str) -> list[str]:
+    names = [name for name in _names_in(folder) if name.lower().endswith(("/", *OPENABLE))]
+    if not start:
+        names = [name for name in names if not name.startswith(".")]
+    matches = [name for name in [*names, "../"] if name.lower().startswith(start.lower())]
+    matches.sort(key=lambda name: name != start)  # an exact match first
+    return matches[:MOST_LISTED]
+
+
 class FilePicker(ListDialog[Path]):
     """Lists what completes the path typed so far."""
 
@@ -38,12 +54,7 @@ class FilePicker(ListDialog[Path]):
 
     def on_input_changed(self) -> None:
         folder, slash, start = self.query_one(Input).value.rpartition("/")
-        names = []
-        with suppress(OSError, ValueError, RuntimeError), os.scandir(Path(folder + slash).expanduser()) as entries:
-            names = sorted(entry.name + "/" * entry.is_dir() for entry in entries)
-        shown = [name for name in names if name.lower().endswith(("/", *OPENABLE)) and (start or name[0] != ".")]
-        matches = [name for name in [*shown, "../"] if name.lower().startswith(start.lower())]
-        matches = sorted(matches, key=lambda name: name != start)[:MOST_LISTED]
+        matches = _completions(folder + slash, start)
         self._paths = [folder + slash + name for name in matches]
         self.offer(matches)
 
@@ -51,7 +62,8 @@ class FilePicker(ListDialog[Path]):
         box = self.query_one(Input)
         path = self._paths[self.chosen] if self._paths else box.value
         if path.endswith("/"):
-            box.value, box.cursor_position = path, len(path)
+            box.value = path
+            box.cursor_position = len(path)
         elif os.path.isfile(full := os.path.expanduser(path)):
             self.action_answer(Path(full))
         else:
@@ -64,6 +76,9 @@ class Export(NamedTuple):
     write: Callable[..., object]  # takes the path, and `progress`
     check: Callable[[Path], None]  # raises if the path will not do
     suffixes: Sequence[str] = ()  # that it can take besides the one of its name
+
+    def takes(self, path: Path) -> bool:
+        return path.suffix.lower() in (Path(self.name).suffix, *self.suffixes)
 
 
 class ExportDialog(ListDialog[tuple[Export, Path]]):
@@ -86,12 +101,10 @@ class ExportDialog(ListDialog[tuple[Export, Path]]):
             box.select_all()
 
     def confirm(self) -> None:
-        path, chosen = Path(os.path.expanduser(self.query_one(Input).value.strip())), self._exports[self.chosen]
+        path = Path(os.path.expanduser(self.query_one(Input).value.strip()))
+        chosen = self._exports[self.chosen]
         # A typed ending outranks the list, since the file has to be what its name says.
-        fitting = (
-            each for each in (chosen, *self._exports) if path.suffix.lower() in (Path(each.name).suffix, *each.suffixes)
-        )
-        export = next(fitting, chosen)
+        export = next((each for each in (chosen, *self._exports) if each.takes(path)), chosen)
         try:
             check_writable(path, export.suffixes or [Path(export.name).suffix])
             export.check(path)

@@ -38,7 +38,10 @@ class QuestionPicker(ListDialog[Options]):
     def body(self) -> ComposeResult:
         doubt = Canvas(id="doubt")
         doubt.show(lambda width: wrapped(self._question.doubt, width, "strong"))
-        yield from (self._first_rows, doubt, self.options, self._arms)
+        yield self._first_rows
+        yield doubt
+        yield self.options
+        yield self._arms
 
     def on_mount(self) -> None:
         self.offer(map(_described, self._question.answers))
@@ -73,7 +76,9 @@ class QuestionPicker(ListDialog[Options]):
             return arms_rows(outcome.experiment.scenario, width, MOST_ARMS)
         if isinstance(outcome, Question):
             return wrapped(f"One more question follows. {outcome.doubt}", width, "dim")
-        return wrapped(failure_text(outcome), width, "error") if outcome else [[Span("Reading…", "dim")]]
+        if outcome:
+            return wrapped(failure_text(outcome), width, "error")
+        return [[Span("Reading…", "dim")]]
 
     def action_confirm(self) -> None:
         self.confirm()
@@ -87,5 +92,8 @@ def _described(answer: Answer) -> str:
     for key, value in answer.options.items():
         if isinstance(value, bool):
             value = "yes" if value else "no"
-        settings.append(f"{key}: {', '.join(value) if isinstance(value, list) else value}")
-    return ", ".join(settings) + (f"  ({answer.meaning})" if answer.meaning else "")
+        elif isinstance(value, list):
+            value = ", ".join(value)
+        settings.append(f"{key}: {value}")
+    text = ", ".join(settings)
+    return f"{text}  ({answer.meaning})" if answer.meaning else text

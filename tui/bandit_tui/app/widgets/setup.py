@@ -2,18 +2,22 @@
 
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import Vertical, VerticalGroup, VerticalScroll
 
 from bandit_core.common.text import printable
-from bandit_core.experiment.model import Experiment
 from bandit_tui.app.state.lab import Lab
 from bandit_tui.app.widgets import fields
 from bandit_tui.app.widgets.canvas import Canvas
 from bandit_tui.app.widgets.form import FieldRow, Form
-from bandit_tui.drawing.rows import Row, Span, fit, marker, wrapped
+from bandit_tui.app.widgets.line_up import LineUp
+from bandit_tui.drawing.rows import Row, Span, fit, wrapped
 
 HINT = "Tab or click to edit. Enter applies, Esc leaves."
+LINE_UP_HINT = "↑ and ↓ choose a policy. i adds one, and Delete removes it."
+SCENARIO_HELP = "The arms and how their rewards arrive. A valid edit reruns the experiment at once."
+POLICIES_HELP = "The line-up. The marked policy is the one that is watched, and that the form edits."
+RUN_HELP = "How long each run is, and how many are averaged."
+LABEL_WIDTH = 11  # as in the forms
 
 
 class Group(VerticalGroup):
@@ -21,48 +25,44 @@ class Group(VerticalGroup):
 
     def __init__(self, title: str, help: str) -> None:
         super().__init__()
-        self.border_title, self.help_text = title, help
-
-
-class LineUp(Canvas, can_focus=True):
-    BINDINGS = [
-        Binding("up", "screen.cycle_policy(-1)", "Previous policy"),
-        Binding("down", "screen.cycle_policy(1)", "Next policy"),
-        Binding("backspace", "screen.remove_policy", "Remove the policy"),
-    ]
+        self.border_title = title
+        self.help_text = help
 
 
 class SetupColumn(Vertical):
     def __init__(self, lab: Lab) -> None:
         super().__init__(id="setup")
-        self._lab, self._built, self.ready = lab, False, False
-        self._shown: tuple[Experiment, int, object] = (lab.experiment, lab.policy, lab.opened)
+        self._lab = lab
+        self._built = False
+        self.ready = False
+        self._note_shown()
+
+    def _note_shown(self) -> None:
+        self._shown_opened = self._lab.opened
+        self._shown_experiment = self._lab.experiment
+        self._shown_policy = self._lab.policy
 
     def compose(self) -> ComposeResult:
         if not self._built:
             return
         lab = self._lab
         with VerticalScroll(can_focus=False):
-            with Group(
-                "Scenario", "The arms and how their rewards arrive. A valid edit reruns the experiment at once."
-            ):
+            with Group("Scenario", SCENARIO_HELP):
                 yield Canvas(id="source")
                 yield Form(
                     lambda: fields.scenario_fields(lab.experiment.scenario),
                     lambda edits: lab.change(fields.edit_scenario(lab.experiment, edits)),
                     "scenario-form",
                 )
-            with Group(
-                "Policies", "The line-up. The marked policy is the one that is watched, and that the form edits."
-            ):
-                yield LineUp(id="line-up")
+            with Group("Policies", POLICIES_HELP):
+                yield LineUp()
                 yield Canvas(id="line-up-actions")
                 yield Form(
                     lambda: fields.policy_fields(lab.experiment, lab.policy),
                     lambda edits: lab.change(fields.edit_policy(lab.experiment, lab.policy, edits)),
                     "policy-form",
                 )
-            with Group("Run", "How long each run is, and how many are averaged."):
+            with Group("Run", RUN_HELP):
                 yield Form(
                     lambda: fields.run_fields(lab.experiment),
                     lambda edits: lab.change(fields.edit_run(lab.experiment, edits)),
@@ -76,7 +76,7 @@ class SetupColumn(Vertical):
         actions = [Span(" + Add ", "accent", "add_policy"), Span("  "), Span(" - Remove ", "accent", "remove_policy")]
         self.query_one("#line-up-actions", Canvas).show(lambda width: [actions])
         self.query_one("#source", Canvas).show(self._source_rows)
-        self.query_one(LineUp).show(self._line_up_rows)
+        self.query_one(LineUp).show(self._lab.experiment.labels, self._lab.policy)
         self._explain(HINT)
 
     def update(self) -> None:
@@ -84,50 +84,35 @@ class SetupColumn(Vertical):
         if not self._built:
             self._built = True
             self.call_later(self._build)
-        lab, (experiment, policy, opened) = self._lab, self._shown
-        if not self.ready or (experiment is lab.experiment and policy == lab.policy):
+        if not self.ready:
             return
-        self._shown = lab.experiment, lab.policy, lab.opened
+        lab = self._lab
+        is_same_policy = lab.policy == self._shown_policy
+        if lab.experiment is self._shown_experiment and is_same_policy:
+            return
         for form in self.query(Form):
-            form.sync(keep_pending=opened is lab.opened and (form.id != "policy-form" or policy == lab.policy))
+            # A pending edit is dropped once its form is about something else.
+            is_same_subject = lab.opened is self._shown_opened and (is_same_policy or form.id != "policy-form")
+            form.sync(keep_pending=is_same_subject)
+        self._note_shown()
         self.query_one("#source", Canvas).repaint()
-        self.query_one(LineUp).repaint()
-        self.query_one(LineUp).reveal(lab.policy)
+        self.query_one(LineUp).show(lab.experiment.labels, lab.policy)
 
     def _source_rows(self, width: int) -> list[Row]:
-        rows = [
-            [
-                Span("preset     ", "dim"),
-                Span(fit(f"{self._lab.preset or 'none'} ▼", width - 11), "accent", "app.presets"),
-            ]
-        ]
-        if data := self._lab.experiment.scenario.data:
-            rows.append(
-                [
-                    Span("data       ", "dim"),
-                    Span(fit(printable(data.name), width - 11), "accent", "app.show_data"),
-                ]
-            )
-        return rows
+        def row(label: str, text: str, action: str) -> Row:
+            return [Span(label.ljust(LABEL_WIDTH), "dim"), Span(fit(text, width - LABEL_WIDTH), "accent", action)]
 
-    def _line_up_rows(self, width: int) -> list[Row]:
-        return [
-            [
-                Span(
-                    fit(f"{'▶' if place == self._lab.policy else ' '}{marker(place)} {label}", width),
-                    place,
-                    f"watch({place})",
-                )
-            ]
-            for place, label in enumerate(self._lab.experiment.labels)
-        ]
+        rows = [row("preset", f"{self._lab.preset or 'none'} ▼", "app.presets")]
+        if data := self._lab.experiment.scenario.data:
+            rows.append(row("data", printable(data.name), "app.show_data"))
+        return rows
 
     def _explain(self, text: str) -> None:
         self.query_one("#field-help", Canvas).show(lambda width: wrapped(text, width, "dim"))
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         row = next((node for node in event.widget.ancestors if isinstance(node, FieldRow)), None)
-        self._explain(row.field.help if row else "↑ and ↓ choose a policy. i adds one, and Delete removes it.")
+        self._explain(row.field.help if row else LINE_UP_HINT)
 
     def on_descendant_blur(self) -> None:
         if not self.has_focus_within:
