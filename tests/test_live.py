@@ -143,11 +143,12 @@ async def test_the_palette_takes_keys_in_a_burst():
             press(user.app, key)
         await settle(user.pilot)
         assert user.step == 1000
-        await user.press("ctrl+p")
-        for key in ("escape", "escape"):
-            press(user.app, key)
-        await settle(user.pilot)
-        assert user.app.screen is user.app.front
+        for burst in (["escape", "escape"], [*"zzz", "escape"]):
+            await user.press("ctrl+p")
+            for key in burst:
+                press(user.app, key)
+            await settle(user.pilot)
+            assert user.app.screen is user.app.front
 
 
 @synchronous

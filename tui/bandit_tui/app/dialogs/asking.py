@@ -18,7 +18,8 @@ from bandit_tui.drawing.rows import Span, wrapped
 class NumberPrompt(Dialog[int]):
     def __init__(self, heading: str, low: int, high: int) -> None:
         super().__init__(heading)
-        self._low, self._high = low, high
+        self._low = low
+        self._high = high
 
     def body(self) -> ComposeResult:
         yield TextBox(placeholder=f"{self._low:,} to {self._high:,}")

@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from textual import on
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.command import CommandList, CommandPalette, DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
+from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import Input
+from textual.widgets import Input, OptionList
 from textual.worker import WorkerCancelled
 
 from bandit_tui.app.textual_internals import forget_closed_widgets
@@ -62,12 +64,20 @@ class Palette(CommandPalette):
     def on_unmount(self) -> None:
         forget_closed_widgets()
 
-    async def on_input_submitted(self) -> None:
+    async def on_input_submitted(self, event: Input.Submitted) -> None:
         """Runs before Textual's handler, which would take the first command of an earlier search."""
         for worker in list(self.workers):
             if worker.node is self:
                 with suppress(WorkerCancelled):
                     await worker.wait()
+        self._drop_if_closing(event)
+
+    @on(Input.Changed)
+    @on(OptionList.OptionSelected)
+    def _drop_if_closing(self, event: Message) -> None:
+        """Textual's handlers would search a list that has gone, or run a command twice."""
+        if not self.is_active:
+            event.prevent_default()
 
     def action_move(self, places: int) -> None:
         commands = self.query_one(CommandList)
