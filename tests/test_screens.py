@@ -233,7 +233,7 @@ async def test_a_new_replay_is_not_passed_off_as_a_saved_run():
     ) as user:
         assert user.sees("Arms: UCB, run 1")
         await user.press("[", "[")
-        assert user.sees("GLR-KL-UCB, not a saved run", "since corrected it")
+        assert user.sees("GLR-KL-UCB, not a saved run", "bandit-tui has since", "corrected it. x reruns.")
         await user.press("2", "w")
         assert user.app.current_mode == "results" and user.sees("cannot be replayed")
         await user.press("x", "1")
