@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import numpy as np
+import pytest
 from driving import at_both_sizes, make_app, press, screen_text, settle, synchronous, until, using
 from test_plugins import PLUGIN
 
@@ -194,7 +195,8 @@ async def test_an_error_in_the_worker_is_shown_and_the_app_lives_on(monkeypatch)
 
 
 @synchronous
-async def test_a_plug_in_gets_a_form_and_is_read_again_on_restart():
+@pytest.mark.parametrize("rerun", ["r", "x"])
+async def test_a_plug_in_gets_a_form_and_is_read_again_on_a_rerun(rerun):
     Path("mine.py").write_text(PLUGIN)
     setup = RunOptions.of({"plugin": [Path("mine.py")]})
     experiment = load("testbed").edit(runs=20, steps=50, policy=["mine", "ucb c=3"], view={})
@@ -202,7 +204,7 @@ async def test_a_plug_in_gets_a_form_and_is_read_again_on_restart():
         assert user.app.screen.query_one(".key-c").text == "1"
         for bonus, words in (("(", "SyntaxError"), ("3", "Arms: mine")):
             Path("mine.py").write_text(PLUGIN.replace("BONUS = 2", f"BONUS = {bonus}"))
-            await user.press("r")
+            await user.press(rerun)
             assert user.sees(words)
         await user.press("f")
         assert user.lab.watcher.moment.recent == Replay(experiment, 1).at(50).recent

@@ -281,3 +281,15 @@ def test_in_tmux():
             )
     finally:
         subprocess.run([*tmux, "kill-server"], capture_output=True)
+
+
+def test_an_export_does_not_replace_the_table_on_standard_input():
+    table = Path("table.csv")
+    content = "arm,visitors,conversions\na,100,10\nb,100,20\n"
+    table.write_text(content)
+    command = [PROGRAM, "run", "--data", "-", "--out", "table.csv"]
+    with table.open() as redirected:
+        done = subprocess.run(command, stdin=redirected, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "would be lost" in " ".join(done.stderr.split())
+    assert table.read_text() == content

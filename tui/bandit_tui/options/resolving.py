@@ -1,6 +1,7 @@
 """From a preset or file and the options that override it, to an experiment."""
 
 import tomllib
+from pathlib import Path
 from typing import Any
 
 from bandit_core.common.errors import InputError
@@ -41,9 +42,16 @@ def resolve(source: str | None, given: dict[str, Any]) -> Opened:
     base = opened.experiment
     experiment = base.edit(**changes, policy=given.get("policy") or base.policy, sweep=_sweep(base.sweep, given))
     is_unchanged = experiment.table() == base.table() and experiment.scenario.observed is base.scenario.observed
-    if is_unchanged and not given.get("rerun"):
+    redirected = _redirected_tables(given)
+    if is_unchanged and not given.get("rerun") and not redirected:
         return opened
-    return Opened(experiment, tables=tuple(inputs_of(base)))
+    return Opened(experiment, tables=(*inputs_of(base), *redirected))
+
+
+def _redirected_tables(given: dict[str, Any]) -> list[Path]:
+    """The file behind `--data - < table.csv`, which no export may replace."""
+    names = [str(name) for name in given.get("data", ())]
+    return [Path("/dev/stdin").resolve()] if "-" in names else []
 
 
 def _scenario(base: Scenario | None, given: dict[str, Any]) -> Scenario:

@@ -110,7 +110,7 @@ class Lab:
     def cancel_or_rerun(self) -> None:
         if self.job.running:
             self.job.cancel.set()
-        elif not self.results or not self.results.complete or self.results.outdated:
+        elif not self.results or not self.results.complete or self.results.outdated or self.setup.plugins:
             self.simulate()
 
     def simulate(self) -> None:
