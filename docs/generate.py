@@ -1,30 +1,34 @@
-"""Write docs/policies.md from the policies' own docstrings and parameters."""
+"""Write the parts of the manual that follow from the code: the policies, the worlds and the measures."""
 
+import re
 from pathlib import Path
 
-from bandit_tui.cli.catalogue import policy_reference
+from bandit_core.measures.catalogue import MEASURES
+from bandit_core.policies.catalogue import POLICIES
+from bandit_core.worlds.catalogue import MOTIONS, REWARDS
+from bandit_tui.cli.catalogue import reference
 
-PAGE = Path(__file__).with_name("policies.md")
-INTRODUCTION = """\
-# Policies
-
-This page is made from the code by `python docs/generate.py`. `bandit-tui show NAME` prints one entry.
-
-There are K arms and T steps. t pulls have been made, and s = t + 1. An arm has shown n rewards, with mean m and
-variance v (divided by n). Q is its running estimate, and r a reward. The width b, the divergence d and the posterior
-come from the [reward model](scenarios.md#reward-models).
-
-Ties are broken at random. To a policy with a bound or an index, an arm with no reward yet comes before all others. Only
-the pulled arm's estimate changes, unless the rule says "all arms".
-
-## The policies
-
-"""
+DOCS = Path(__file__).parent
+GENERATED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
-def page() -> str:
-    return INTRODUCTION + policy_reference()
+def measures_table() -> str:
+    rows = [f"| `{measure.name}` | {measure.heading} | {measure.meaning} |" for measure in MEASURES.values()]
+    return "\n".join(["| Measure | Column | Meaning |", "|---|---|---|", *rows, ""])
+
+
+def current_text(page: Path) -> str:
+    """The page, with each marked part written afresh."""
+    parts = {
+        "policies": reference(POLICIES),
+        "rewards": reference(REWARDS, leave_out=("low", "high")),
+        "motions": reference(MOTIONS),
+        "measures": measures_table(),
+    }
+    text = page.read_text(encoding="utf-8")
+    return GENERATED.sub(lambda found: f"{found[1]}\n{parts[found[2]]}\n{found[3]}", text)
 
 
 if __name__ == "__main__":
-    PAGE.write_text(page(), encoding="utf-8")
+    for page in DOCS.glob("*.md"):
+        page.write_text(current_text(page), encoding="utf-8")

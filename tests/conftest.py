@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, settings
 
-from bandit_core.policies.contract import DEFINED
+from bandit_core.hooks.hooked import DEFINED
 from bandit_tui.cli.commands import dispatch
 
 os.environ["BANDIT_TUI_CACHE"] = str(Path(__file__).parent.parent / ".pytest_cache" / "bandit-tui")

@@ -12,6 +12,7 @@ import pytest
 from distributed import Client
 from terminals import PROGRAM, wait_until
 from test_plugins import PLUGIN
+from test_worlds import WORLD
 
 from bandit_core import BanditError, load, run
 
@@ -51,6 +52,13 @@ def test_plug_ins_their_neighbours_and_data_travel_to_the_workers(cli, cluster):
     options = ("--data", "t.csv", "--plugin", "mine.py", "--policy", "mine c=1,2", "--steps", 200, "--json")
     for command, key in (("run", "policies"), ("sweep", "sweep")):
         assert cli(command, *options, "--cluster", cluster[0]).json[key] == cli(command, *options).json[key]
+
+
+def test_a_users_world_travels_too(cli, cluster):
+    Path("world.py").write_text(WORLD)
+    scenario = 'rewards="truncated", means=[4, 2], motion="fading"'
+    options = ("run", "--plugin", "world.py", "--scenario", scenario, "--steps", 200, "--json")
+    assert cli(*options, "--cluster", cluster[0]).json["policies"] == cli(*options).json["policies"]
 
 
 def test_results_survive_a_worker_but_losing_the_last_is_a_clear_error(cluster, monkeypatch):

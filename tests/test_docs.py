@@ -9,7 +9,7 @@ from pathlib import Path
 import generate
 import pytest
 
-from bandit_core import load, run
+from bandit_core import Experiment, load, run
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted((ROOT / "docs").glob("*.md"))
@@ -29,16 +29,33 @@ def test_the_python_guide_runs_without_textual():
 
 
 @pytest.mark.parametrize(
-    "page", ["command-line.md", "exports.md", "your-data.md", "your-policy.md", "experiments.md", "scenarios.md"]
+    "page",
+    [
+        "command-line.md",
+        "exports.md",
+        "your-data.md",
+        "your-policy.md",
+        "your-world.md",
+        "experiments.md",
+        "scenarios.md",
+    ],
 )
 def test_commands_and_files_work(cli, page):
     Path("clicks.csv").write_text(blocks("your-data.md", "csv")[0])
     Path("mine.py").write_text(blocks("your-policy.md", "python")[0])
+    Path("world.py").write_text("\n".join(blocks("your-world.md", "python")))
     commands = [shlex.split(line)[1:] for block in blocks(page, "sh") for line in block.splitlines()]
     for number, text in enumerate(blocks(page, "toml")):
         Path(f"{number}.toml").write_text(text)
         commands.append(["run", f"{number}.toml", "--runs", "20"])
     assert commands and [cli(*command).status for command in commands] == [0] * len(commands)
+
+
+def test_the_guides_policy_with_a_vector_follows_a_switch():
+    exec(blocks("your-policy.md", "python")[2], {"__name__": "notebook"})
+    scenario = {"means": [0.9, 0.5], "change": {"step": 500, "means": [0.1, 0.5]}}
+    results = run(Experiment(scenario=scenario, policy=["recent window=20", "thompson"], runs=50))
+    assert results.estimate("regret", 0).mean < results.estimate("regret", 1).mean / 2
 
 
 def test_a_class_in_a_script_is_used_by_name():
@@ -47,8 +64,9 @@ def test_a_class_in_a_script_is_used_by_name():
     assert results.ranking() == [0, 1]
 
 
-def test_the_policy_reference_is_current():
-    assert generate.PAGE.read_text(encoding="utf-8") == generate.page(), "Run: python docs/generate.py"
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_generated_parts_are_current(page):
+    assert page.read_text(encoding="utf-8") == generate.current_text(page), "Run: python docs/generate.py"
 
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", *PAGES], ids=lambda page: page.name)

@@ -15,6 +15,8 @@ MEANS = {
     "binomial": CHANCES,
     "poisson": st.sampled_from([0, 0.01, 3, 50, 1e12]),
     "exponential": st.sampled_from([1e-6, 1, 1, 40, 1e12]),
+    "beta": st.sampled_from([0.02, 0.5, 0.5, 0.9]),
+    "lognormal": st.sampled_from([1e-6, 1, 1, 40, 1e12]),
 }
 
 
@@ -36,14 +38,19 @@ def scenarios(draw, rewards):
     } | {
         "gaussian": {"sd": st.just(0) | each(st.sampled_from([0, 0.1, 30]))},
         "bernoulli": {"payouts": each(st.sampled_from([0.1, 3, 50]))},
+        "beta": {"sd": st.sampled_from([0, 0.01, 0.13])},
+        "lognormal": {"sd": each(st.sampled_from([0, 0.1, 30])), "season": st.just(1)},
         "binomial": {"trials": st.sampled_from([1, 7, 5000])},
     }.get(rewards, {})
     arms_key = draw(st.just({"arms": arms}) | st.fixed_dictionaries({"means": each(MEANS[rewards])}))
-    return {"rewards": rewards, **arms_key, **draw(st.fixed_dictionaries({}, optional=options))}
+    scenario = {"rewards": rewards, **arms_key, **draw(st.fixed_dictionaries({}, optional=options))}
+    return scenario | {"period": 8} if "season" in scenario else scenario
 
 
 def suited(rewards):
-    return [name for name in BUILT_IN if rewards in ("bernoulli", "binomial") or not policy_class(name).bounded_only]
+    return [
+        name for name in BUILT_IN if rewards in ("bernoulli", "binomial", "beta") or not policy_class(name).bounded_only
+    ]
 
 
 @pytest.mark.parametrize("rewards", MEANS)

@@ -16,17 +16,59 @@ from bandit_core.experiment.scenario import Scenario
 from bandit_core.files.documents import load, load_results
 from bandit_core.files.experiments import save_experiment
 from bandit_core.files.exports import export, export_pulls
-from bandit_core.policies.contract import ChancePolicy, IndexPolicy, parameter
+from bandit_core.hooks.hooked import parameter
+from bandit_core.hooks.layout import matrix, vector
+from bandit_core.policies.contract import ChancePolicy, IndexPolicy, PosteriorPolicy
+from bandit_core.policies.narration import Words
 from bandit_core.policies.state import Arm, Run
 from bandit_core.policies.statistics.divergence import divergence, kl_bound
 from bandit_core.policies.statistics.posterior import posterior_draw
 from bandit_core.running.replay import Moment, Pull, Replay
 from bandit_core.running.simulation import Progress, run
 from bandit_core.running.sweeps import sweep
+from bandit_core.worlds.contract import Motion, Rewards
+from bandit_core.worlds.state import TrueArm, WorldRun
 
 __all__ = [
-    "Arm", "BanditError", "Cancelled", "ChancePolicy", "Estimate", "Experiment", "IndexPolicy", "InputError", "Moment",
-    "PolicyError", "Progress", "Pull", "Question", "Replay", "Results", "Run", "Scenario", "Study", "ab_test",
-    "divergence", "export", "export_pulls", "gains", "kl_bound", "load", "load_plugin", "load_results", "parameter",
-    "posterior_draw", "run", "save_experiment", "sweep", "verdict",
-]  # fmt: skip
+    "Arm",
+    "BanditError",
+    "Cancelled",
+    "ChancePolicy",
+    "Estimate",
+    "Experiment",
+    "IndexPolicy",
+    "InputError",
+    "Moment",
+    "Motion",
+    "PolicyError",
+    "PosteriorPolicy",
+    "Progress",
+    "Pull",
+    "Question",
+    "Replay",
+    "Results",
+    "Rewards",
+    "Run",
+    "Scenario",
+    "Study",
+    "TrueArm",
+    "Words",
+    "WorldRun",
+    "ab_test",
+    "divergence",
+    "export",
+    "export_pulls",
+    "gains",
+    "kl_bound",
+    "load",
+    "load_plugin",
+    "load_results",
+    "matrix",
+    "parameter",
+    "posterior_draw",
+    "run",
+    "save_experiment",
+    "sweep",
+    "vector",
+    "verdict",
+]

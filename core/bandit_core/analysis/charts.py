@@ -7,13 +7,15 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from bandit_core.analysis.results import SHARES, Curves, Series
-from bandit_core.analysis.studies import Study
+from bandit_core.analysis.results import Curves
+from bandit_core.analysis.studies import Study, StudyCurve
 from bandit_core.analysis.theory import lai_robbins
 from bandit_core.common.errors import check_known
 from bandit_core.common.text import number
 from bandit_core.experiment.model import Experiment
-from bandit_core.policies.state import Floats
+from bandit_core.hooks.state import Floats
+from bandit_core.measures.catalogue import MEASURES
+from bandit_core.measures.series import SHARES, Series
 
 ChartName = Literal["regret", "reward", "optimal"]
 TITLES = {
@@ -22,8 +24,6 @@ TITLES = {
     "running_reward": "Running average reward",
     "running_optimal": "Running optimal action",
     "regret": "Cumulative regret",
-    "final_optimal": "Optimal action in the last tenth",
-    "found_best": "Found the best arm",
 }
 
 
@@ -57,46 +57,82 @@ def runs_average(experiment: Experiment) -> bool:
 
 
 def curve_chart(
-    experiment: Experiment, curves: Curves | None, name: ChartName, *, running: bool | None = None,
-    log_x: bool | None = None, bands: bool = True, hidden: Collection[int] = (),
-) -> Chart:  # fmt: skip
+    experiment: Experiment,
+    curves: Curves | None,
+    name: ChartName,
+    *,
+    running: bool | None = None,
+    log_x: bool | None = None,
+    bands: bool = True,
+    hidden: Collection[int] = (),
+) -> Chart:
     """Reward, optimal action or regret against steps. Options left at None follow the experiment's view."""
     check_known("chart", name, get_args(ChartName))
-    running = (runs_average(experiment) if running is None else running) and name != "regret"
-    series: Series = f"running_{name}" if running else name  # type: ignore[assignment]
+    if running is None:
+        running = runs_average(experiment)
+    if log_x is None:
+        log_x = experiment.view.log_steps
+    series: Series = f"running_{name}" if running and name != "regret" else name  # type: ignore[assignment]
     lines = []
     if curves:
-        if name == "reward":
-            best, widths = curves.mean("best"), np.diff(curves.steps, prepend=0)
-            lines.append(
-                Line("best possible", curves.steps, np.cumsum(best * widths) / curves.steps if running else best)
-            )
-        if name == "regret" and (constant := lai_robbins(experiment.scenario)):
-            lines.append(Line(f"Lai-Robbins {number(constant)}·ln t", curves.steps, constant * np.log(curves.steps)))
+        lines += _guide_lines(experiment, curves, series)
         for slot, label in enumerate(experiment.labels):
             if slot not in hidden:
                 margin = curves.margin(series, slot) if bands else None
                 lines.append(Line(label, curves.steps, curves.mean(series, slot), slot, margin))
-    log_x = experiment.view.log_steps if log_x is None else log_x
-    marks = [float(change.step) for change in experiment.scenario.change if 1 < change.step <= experiment.steps]
-    x_range = (1.0 if log_x else 0.0, float(experiment.steps))
-    return Chart(TITLES[series], "Step", x_range, lines, log_x, series in SHARES, name == "regret", marks=marks)
+    return Chart(
+        title=TITLES[series],
+        x_label="Step",
+        x_range=(1.0 if log_x else 0.0, float(experiment.steps)),
+        lines=lines,
+        log_x=log_x,
+        share=series in SHARES,
+        from_zero=name == "regret",
+        marks=[float(step) for step in experiment.scenario.world.jumps if 1 < step <= experiment.steps],
+    )
+
+
+def _guide_lines(experiment: Experiment, curves: Curves, series: Series) -> list[Line]:
+    if series == "reward":
+        return [Line("best possible", curves.steps, curves.mean("best"))]
+    if series == "running_reward":
+        widths = np.diff(curves.steps, prepend=0)
+        return [Line("best possible", curves.steps, np.cumsum(curves.mean("best") * widths) / curves.steps)]
+    if series == "regret" and (constant := lai_robbins(experiment.scenario)):
+        return [Line(f"Lai-Robbins {number(constant)}·ln t", curves.steps, constant * np.log(curves.steps))]
+    return []
 
 
 def study_chart(study: Study, *, log_x: bool | None = None, bands: bool = True, hidden: Collection[int] = ()) -> Chart:
-    values = study.experiment.sweep.values or [p.value for curve in study.curves if curve.key for p in curve.points]
+    varied = [curve for curve in study.curves if curve.key]
+    values = study.experiment.sweep.values or [point.value for curve in varied for point in curve.points]
     low, high = min(values), max(values)
-    log_x = low > 0 and (high >= 30 * low if log_x is None else log_x)
-    lines = []
-    for slot, curve in enumerate(study.curves):
-        points = curve.points if curve.key else [curve.best._replace(value=end) for end in (low, high)]
-        x, y = np.array([point.value for point in points]), np.array([point.estimate.mean for point in points])
-        margins = np.array([point.estimate.margin or 0.0 for point in points]) if bands else None
-        if slot not in hidden:
-            lines.append(Line(curve.label, x, y, slot, margins, points.index(curve.best) if curve.key else None))
-    keys = list(dict.fromkeys(curve.key for curve in study.curves if curve.key))
-    x_label = keys[0] if len(keys) == 1 else "Parameter"  # the legend names each curve's
-    title = "Regret" if study.measure == "regret" else TITLES[study.measure]
-    doublings = log_x and all(log2(value).is_integer() for value in values)
-    ticks = sorted(set(values)) if doublings else None
-    return Chart(title, x_label, (low, high), lines, log_x, study.measure in SHARES, points=True, ticks=ticks)
+    if log_x is None:
+        log_x = high >= 30 * low
+    log_x = log_x and low > 0
+    shown = [(slot, curve) for slot, curve in enumerate(study.curves) if slot not in hidden]
+    keys = {curve.key for curve in varied}
+    are_doublings = log_x and all(log2(value).is_integer() for value in values)
+    return Chart(
+        title=MEASURES[study.measure].title,
+        x_label=str(keys.pop()) if len(keys) == 1 else "Parameter",  # the legend names each curve's
+        x_range=(low, high),
+        lines=[_study_line(curve, slot, (low, high), bands) for slot, curve in shown],
+        log_x=log_x,
+        share=MEASURES[study.measure].is_share,
+        points=True,
+        ticks=sorted(set(values)) if are_doublings else None,
+    )
+
+
+def _study_line(curve: StudyCurve, slot: int, ends: tuple[float, float], bands: bool) -> Line:
+    """A policy with nothing to vary gets a level line."""
+    points = curve.points if curve.key else [curve.best._replace(value=end) for end in ends]
+    return Line(
+        label=curve.label,
+        x=np.array([point.value for point in points]),
+        y=np.array([point.estimate.mean for point in points]),
+        slot=slot,
+        margin=np.array([point.estimate.margin or 0.0 for point in points]) if bands else None,
+        starred=points.index(curve.best) if curve.key else None,
+    )

@@ -27,7 +27,8 @@ def bandits(results: Results) -> list[int]:
 
 def gains(results: Results) -> list[Gain]:
     """The best bandit against the best setting of each baseline."""
-    lineup, found = results.experiment.lineup, []
+    lineup = results.experiment.lineup
+    found = []
     for bandit in bandits(results)[:1]:
         for name in BASELINES:
             rivals = [place for place in results.ranking() if lineup[place].policy.name == name]
@@ -40,7 +41,7 @@ def _gain(results: Results, bandit: int, rival: int) -> Gain:
     scored_steps = experiment.steps - experiment.score_from + 1
     per_step = results.per_run("reward", bandit) - results.per_run("reward", rival)
     per_run = experiment.scenario.reward_model.sign * scored_steps * per_step
-    if experiment.scenario.kind == "bernoulli":
+    if experiment.scenario.world.rewards.pays_whole_numbers():
         per_run = per_run.round()  # a tie in conversions must not come out as 1e-13
     low, high = np.percentile(per_run, [2.5, 97.5]) + 0.0
     return Gain(bandit, rival, float(per_run.mean()), float(low), float(high))

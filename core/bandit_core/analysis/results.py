@@ -4,20 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from math import sqrt
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bandit_core.analysis.provenance import fingerprints, reason_for_change
-from bandit_core.common.errors import check_known
-from bandit_core.experiment.model import Experiment, Measure
-from bandit_core.policies.state import Floats
-
-Series = Literal["reward", "optimal", "best", "running_reward", "running_optimal", "regret"]
-SERIES: tuple[Series, ...] = ("reward", "optimal", "best", "running_reward", "running_optimal", "regret")
-MEASURES: tuple[Measure, ...] = ("regret", "reward", "optimal", "final_optimal", "found_best")
-SHARES = ("optimal", "running_optimal", "final_optimal", "found_best")
+from bandit_core.common.errors import InputError, check_known
+from bandit_core.experiment.model import Experiment
+from bandit_core.hooks.state import Floats
+from bandit_core.measures.catalogue import MEASURES
+from bandit_core.measures.series import SERIES, Series
 
 
 def critical_value(runs: int, comparisons: int = 1) -> float:
@@ -74,7 +71,9 @@ class Curves:
 
     def merged(self, runs: int, moments: Floats) -> "Curves":
         """With a further block of runs (Chan, Golub & LeVeque 1983)."""
-        total, shift, merged = self.runs + runs, moments[..., 0] - self.moments[..., 0], self.moments.copy()
+        total = self.runs + runs
+        shift = moments[..., 0] - self.moments[..., 0]
+        merged = self.moments.copy()
         merged[..., 0] += shift * (runs / total)
         merged[..., 1] += moments[..., 1] + shift**2 * (self.runs * runs / total)
         return Curves(self.steps, total, merged)
@@ -91,6 +90,7 @@ class Results:
     seconds: float  # spent simulating, without start-up and compiling
     code: tuple[str, ...]  # each policy's fingerprint when it ran
     notes: tuple[str, ...] = ()  # on how an earlier version worked the figures out
+    measures: tuple[str, ...] = tuple(MEASURES)  # in `totals`. Results that were saved earlier may lack some.
 
     @property
     def runs(self) -> int:
@@ -119,20 +119,23 @@ class Results:
         check_known("series", series, SERIES)
         return self.curves.mean(series, self.experiment.place(policy))
 
-    def per_run(self, measure: Measure, policy: int | str = 0) -> Floats:
+    def per_run(self, measure: str, policy: int | str = 0) -> Floats:
         check_known("measure", measure, MEASURES)
-        return self.totals[MEASURES.index(measure), self.experiment.place(policy)]  # type: ignore[no-any-return]
+        if measure not in self.measures:
+            raise InputError(f"These results were saved without {measure}. Run them again with --rerun.", "measure")
+        return self.totals[self.measures.index(measure), self.experiment.place(policy)]  # type: ignore[no-any-return]
 
-    def estimate(self, measure: Measure, policy: int | str = 0) -> Estimate:
+    def estimate(self, measure: str, policy: int | str = 0) -> Estimate:
         return Estimate.of(self.per_run(measure, policy))
 
-    def difference(self, measure: Measure, first: int | str, second: int | str) -> Estimate:
+    def difference(self, measure: str, first: int | str, second: int | str) -> Estimate:
         """First minus second, paired run by run."""
         return Estimate.of(self.per_run(measure, first) - self.per_run(measure, second))
 
     def ranking(self) -> list[int]:
         """Places in the line-up, from the least regret to the most."""
-        return [int(place) for place in np.argsort(self.totals[0].mean(axis=1), kind="stable")]
+        regrets = self.totals[self.measures.index("regret")].mean(axis=1)
+        return [int(place) for place in np.argsort(regrets, kind="stable")]
 
     def worst_run(self, policy: int | str = 0) -> int:
         """The run with the most regret, counted from 0."""
@@ -144,7 +147,9 @@ class Results:
         for place, label in enumerate(self.labels):
             record: dict[str, Any] = {"label": label}
             for measure in MEASURES:
-                record[measure], record[f"{measure}_se"], _ = self.estimate(measure, place)
+                estimate = self.estimate(measure, place) if measure in self.measures else None
+                record[measure] = estimate.mean if estimate else None
+                record[f"{measure}_se"] = estimate.se if estimate else None
             records.append(record)
         return records
 
@@ -153,7 +158,8 @@ class Results:
         for place, label in enumerate(self.labels):
             columns: dict[str, Any] = {"policy": [label] * len(self.steps), "step": self.steps.tolist()}
             for series in ("reward", "optimal", "regret", "running_reward", "running_optimal"):
-                mean, margin = self.curves.mean(series, place), self.curves.margin(series, place)
+                mean = self.curves.mean(series, place)
+                margin = self.curves.margin(series, place)
                 columns[series] = mean.tolist()
                 for end, side in (("low", -1), ("high", 1)):
                     band = [None] * len(mean) if margin is None else (mean + side * margin).tolist()
@@ -165,4 +171,4 @@ class Results:
         """One record for each policy and run, counted from 0."""
         for place, label in enumerate(self.labels):
             for run, row in enumerate(self.totals[:, place].T.tolist()):
-                yield {"policy": label, "run": run, **dict(zip(MEASURES, row, strict=True))}
+                yield {"policy": label, "run": run, **dict(zip(self.measures, row, strict=True))}

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from bandit_core.analysis.results import Estimate, Results
 from bandit_core.experiment.lineup import Entry
-from bandit_core.experiment.model import Experiment, Measure, Sweep
-from bandit_core.policies.state import Floats
+from bandit_core.experiment.model import Experiment, Sweep
+from bandit_core.hooks.state import Floats
+from bandit_core.measures.catalogue import MEASURES
 
 
 class Point(NamedTuple):
@@ -35,7 +36,7 @@ class Study:
     results: tuple[Results, ...]  # one for each value of a scenario key so far, or else just one
 
     @property
-    def measure(self) -> Measure:
+    def measure(self) -> str:
         return self.experiment.sweep.measure
 
     @property
@@ -45,30 +46,37 @@ class Study:
     @cached_property
     def curves(self) -> list[StudyCurve]:
         groups: dict[tuple[int, str, str | None], list[Point]] = {}
-        sweep = self.experiment.sweep
         for turn, results in enumerate(self.results):
-            for place, (label, policy, entry) in enumerate(self.experiment.lineup):
-                key = sweep.key or varied_key(self.experiment.policy[entry])
-                value = sweep.values[turn] if sweep.key else getattr(policy, key) if key else 0.0
-                name = label if sweep.key or not key else _label_without(self.experiment, place, key)
+            for place, contender in enumerate(self.experiment.lineup):
+                label, key, value = self._position(turn, place)
                 point = Point(value, results.estimate(self.measure, place), place, results.per_run(self.measure, place))
-                groups.setdefault((entry, name, key), []).append(point)
+                groups.setdefault((contender.entry, label, key), []).append(point)
         return [
             StudyCurve(label, key, sorted(points, key=lambda point: point.value), max(points, key=self.merit))
             for (_, label, key), points in groups.items()
         ]
+
+    def _position(self, turn: int, place: int) -> tuple[str, str | None, float]:
+        """Where a policy's result stands: the label of its curve, what that curve varies, and the value."""
+        sweep = self.experiment.sweep
+        contender = self.experiment.lineup[place]
+        if sweep.key:
+            return contender.label, sweep.key, float(sweep.values[turn])
+        if key := varied_key(self.experiment.policy[contender.entry]):
+            return _label_without(self.experiment, place, key), key, getattr(contender.policy, key)
+        return contender.label, None, 0.0
 
     @property
     def ranked(self) -> list[StudyCurve]:
         return sorted(self.curves, key=lambda curve: -self.merit(curve.best))
 
     def merit(self, point: Point) -> float:
-        lower = self.measure == "regret" or (self.measure == "reward" and self.experiment.scenario.goal == "minimize")
-        return -point.estimate.mean if lower else point.estimate.mean
+        return MEASURES[self.measure].merit(point.estimate.mean, self.experiment.scenario.sign)
 
     def adopted(self) -> Experiment:
         """The experiment with the best settings found, and nothing left to vary."""
-        experiment, plain = self.experiment, Sweep(measure=self.measure)
+        experiment = self.experiment
+        plain = Sweep(measure=self.measure)
         if key := experiment.sweep.key:
             best = self.ranked[0].best
             return experiment.edit(scenario=experiment.scenario.edit(**{key: best.value}), sweep=plain)
@@ -95,6 +103,7 @@ def varied_key(entry: Entry) -> str | None:
 
 def _label_without(experiment: Experiment, place: int, key: str) -> str:
     _, policy, index = experiment.lineup[place]
-    entry, symbol = experiment.policy[index], type(policy).model_fields[key].title or key
+    entry = experiment.policy[index]
+    symbol = type(policy).model_fields[key].title or key
     shown = set(entry.lists) if entry.label else set(entry.lists) | policy.tuned_keys()
     return " ".join([entry.label or policy.title or policy.name, *policy.spell(shown - {key}), f"({symbol})"])

@@ -9,8 +9,12 @@ from bandit_core.experiment.model import Experiment
 from bandit_core.policies.builtin.explore_then_commit import ExploreThenCommit
 
 
+def _counts_conversions(experiment: Experiment) -> bool:
+    return experiment.scenario.observed is not None and experiment.scenario.observed.binary
+
+
 def _unit(experiment: Experiment) -> str:
-    return "visitor" if experiment.scenario.kind == "bernoulli" else "pull"
+    return "visitor" if _counts_conversions(experiment) else "pull"
 
 
 def cut_notice(experiment: Experiment) -> list[str]:
@@ -25,7 +29,8 @@ def cut_notice(experiment: Experiment) -> list[str]:
 
 
 def gain_sentence(results: Results, gains: list[Gain]) -> str:
-    experiment, scenario = results.experiment, results.experiment.scenario
+    experiment = results.experiment
+    scenario = results.experiment.scenario
     horizon = count_of(experiment.steps - experiment.score_from + 1, _unit(experiment))
     if experiment.score_from > 1:
         horizon = f"the last {horizon}"
@@ -41,7 +46,7 @@ def _claim(results: Results, gain: Gain) -> str:
     scenario = results.experiment.scenario
     change = gain.mean * scenario.reward_model.sign
     low, high = sorted(end * scenario.reward_model.sign for end in (gain.low, gain.high))
-    if scenario.kind == "bernoulli":
+    if _counts_conversions(results.experiment):
         amount = f"{abs(change):,.0f}" if abs(change) >= 10 else f"{abs(change):.1f}"
         what = "fewer conversions" if change < 0 else "more conversions"
         ends = f"{low:+z,.0f} to {high:+z,.0f}"

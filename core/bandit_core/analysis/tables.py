@@ -1,20 +1,24 @@
 """Results as rows of figures, for a terminal or a report to lay out."""
 
-from bandit_core.analysis.results import SHARES, Estimate, Results
+from bandit_core.analysis.results import Estimate, Results
 from bandit_core.common.text import count_of, percent, with_margin
-from bandit_core.experiment.model import Experiment, Measure
+from bandit_core.experiment.model import Experiment
+from bandit_core.measures.catalogue import MEASURES, Measure
 
-HEADINGS: dict[Measure, str] = {
-    "regret": "Regret",
-    "found_best": "Found best",
-    "reward": "Reward",
-    "optimal": "Optimal",
-    "final_optimal": "At the end",
-}
+
+def shown_measures(results: Results) -> list[Measure]:
+    """The columns of a ranking."""
+    measures = [MEASURES[name] for name in MEASURES if name in results.measures]
+    stationary = results.experiment.scenario.stationary
+    return [measure for measure in measures if not (measure.only_for_moving_arms and stationary)]
+
+
+def headings_of(results: Results) -> list[str]:
+    return [measure.heading for measure in shown_measures(results)]
 
 
 def interval(estimate: Estimate, measure: str) -> str:
-    if measure not in SHARES:
+    if not MEASURES[measure].is_share:
         return with_margin(estimate.mean, estimate.margin)
     if estimate.margin is None:
         return percent(estimate.mean)
@@ -26,14 +30,14 @@ def interval(estimate: Estimate, measure: str) -> str:
 
 def signed_interval(difference: Estimate, measure: str) -> str:
     """Shares differ by percentage points."""
-    scale = 100 if measure in SHARES else 1
+    scale = 100 if MEASURES[measure].is_share else 1
     sign = "+" if difference.mean > 0 else ""
     return sign + with_margin(scale * difference.mean, difference.margin and scale * difference.margin)
 
 
 def figures_of(results: Results, place: int) -> list[str]:
     """A policy's figures, in the order of the headings."""
-    return [interval(results.estimate(measure, place), measure) for measure in HEADINGS]
+    return [interval(results.estimate(measure.name, place), measure.name) for measure in shown_measures(results)]
 
 
 def method_line(experiment: Experiment, runs: int) -> str:

@@ -94,7 +94,9 @@ def _best_against_the_rest(results: Results) -> list[str]:
 
 
 def _comparisons(results: Results, best: int, others: list[int]) -> list[str]:
-    labels, beaten, sentences = results.labels, [], []
+    labels = results.labels
+    beaten = []
+    sentences = []
     for other in others:
         gap, margin = lead(results, best, other)
         if gap > margin:

@@ -44,7 +44,7 @@ class Settings(BaseModel):
         return type(self)(**{key: value for key, value in values.items() if value is not None})
 
     def fields(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in type(self).model_fields}
+        return {key: getattr(self, key) for key in type(self).model_fields} | (self.model_extra or {})
 
 
 def plain(value: Any) -> Any:
@@ -60,14 +60,19 @@ def plain(value: Any) -> Any:
 
 def allowed(field: FieldInfo) -> str:
     """A field's bounds in words."""
-    limits = [(words, getattr(bound, key, None)) for bound in field.metadata for key, words in BOUNDS.items()]
-    return " and ".join(f"{words} {brief(limit)}" for words, limit in limits if limit is not None)
+    phrases = []
+    for constraint in field.metadata:
+        for key, words in BOUNDS.items():
+            if (limit := getattr(constraint, key, None)) is not None:
+                phrases.append(f"{words} {brief(limit)}")
+    return " and ".join(phrases)
 
 
 def _readable(error: ValidationError, model: type[Settings]) -> InputError:
     # A misspelt key explains the other errors, and the deepest one names the item of a list rather than the list.
     worst = max(error.errors(), key=lambda each: (each["type"] == "extra_forbidden", len(each["loc"])))
-    context, key = worst.get("ctx", {}), str(worst["loc"][0]) if worst["loc"] else ""
+    context = worst.get("ctx", {})
+    key = str(worst["loc"][0]) if worst["loc"] else ""
     if isinstance(cause := context.get("error"), InputError):
         return cause
     if worst["type"] == "extra_forbidden":
@@ -75,10 +80,16 @@ def _readable(error: ValidationError, model: type[Settings]) -> InputError:
         return InputError(f"Unknown key {brief(key)}. {advice}", key)
     if worst["type"] == "missing":
         return InputError(f"{key} is missing. {model.model_fields[key].description}", key)
-    if bound := next((name for name in BOUNDS if name in context), None):
-        wanted = allowed(model.model_fields[key]) or f"{BOUNDS[bound]} {brief(context[bound])}"
-    else:
-        wanted = EXPECTED.get(worst["type"]) or context.get("expected", "")
+    is_in_a_list = any(isinstance(part, int) for part in worst["loc"])
+    verb = "has" if is_in_a_list else "is"
+    wanted = _wanted(worst["type"], context, model.model_fields.get(key))
     advice = f"it must be {wanted}" if wanted else worst["msg"].lower()
-    verb = "has" if any(isinstance(part, int) for part in worst["loc"]) else "is"
     return InputError(f"{key} {verb} {brief(worst['input'])}, but {advice}.", key)
+
+
+def _wanted(error_type: str, context: Mapping[str, Any], field: FieldInfo | None) -> str:
+    """What a value should have been, or nothing where pydantic's own words must do."""
+    for bound, words in BOUNDS.items():
+        if bound in context:
+            return (allowed(field) if field else "") or f"{words} {brief(context[bound])}"
+    return EXPECTED.get(error_type) or str(context.get("expected", ""))

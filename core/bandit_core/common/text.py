@@ -27,7 +27,9 @@ def brief(value: object) -> str:
     if isinstance(value, int | float):
         if abs(value) < 1e13 and value == int(value):
             return f"{int(value):,}"
-        return f"{value:.12g}" if abs(value) < 1e308 or isinstance(value, float) else "a huge number"
+        if isinstance(value, int) and abs(value) >= 1e308:  # too large to be formatted as a float
+            return "a huge number"
+        return f"{value:.12g}"
     text = repr(list(value) if isinstance(value, tuple) else value)
     return text if len(text) <= 60 else text[:59] + "…"
 
@@ -36,11 +38,15 @@ def number(value: float, digits: int = 3) -> str:
     """At least `digits` significant digits, with an exponent only for the very large and the very small."""
     if math.isinf(value):
         return "∞" if value > 0 else "-∞"
-    if value == 0 or math.isnan(value):
-        return "0" if value == 0 else "-"
+    if math.isnan(value):
+        return "-"
+    if value == 0:
+        return "0"
     if not 1e-5 <= abs(value) < 1e9:
         return f"{value:.{digits - 1}e}"
-    return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
+    whole_digits = math.floor(math.log10(abs(value))) + 1
+    decimals = max(0, digits - whole_digits)
+    return f"{value:,.{decimals}f}"
 
 
 def signed(value: float) -> str:
@@ -49,18 +55,23 @@ def signed(value: float) -> str:
 
 def with_margin(value: float, margin: float | None) -> str:
     """'544 ± 3': both rounded to where the margin makes further digits meaningless."""
-    if margin and margin < 1e-15 * abs(value):  # only the rounding of a figure that is the same in every run
+    if margin is None:
+        return number(value, 4)
+    if margin < 1e-15 * abs(value):  # only the rounding of a figure that is the same in every run
         margin = 0.0
-    if not margin or not 1e-7 < margin < 1e9:
-        return number(value, 4) + ("" if margin is None else f" ± {number(margin, 2)}")
+    if not 1e-7 < margin < 1e9:
+        return f"{number(value, 4)} ± {number(margin, 2)}"
     decimals = max(0, -math.floor(math.log10(margin / 3)))
-    decimals += round(value, decimals) == round(margin, decimals)  # show which of the two is larger
+    if round(value, decimals) == round(margin, decimals):
+        decimals += 1  # to show which of the two is larger
     return f"{value:z,.{decimals}f} ± {margin:,.{decimals}f}"
 
 
 def fraction(value: float, below: float = 1.0) -> str:
     """A parameter's value. Parameter studies halve their way down, and 1/128 says that better than 0.0078125."""
-    return f"1/{1 / value:.0f}" if 1e-6 < value < below and math.log2(value).is_integer() else f"{value:.7g}"
+    if 1e-6 < value < below and math.log2(value).is_integer():
+        return f"1/{1 / value:.0f}"
+    return f"{value:.7g}"
 
 
 def percent(share: float) -> str:
@@ -78,4 +89,7 @@ def count_of(count: int, noun: str) -> str:
 
 def listed(items: Sequence[str]) -> str:
     """Such as "a, b and c"."""
-    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+    if len(items) < 2:
+        return "".join(items)
+    *others, last = items
+    return f"{', '.join(others)} and {last}"

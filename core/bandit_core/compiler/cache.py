@@ -19,6 +19,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.core import inline_closurecall
 from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
 
@@ -30,7 +31,7 @@ compiling = threading.Event()  # set during real compiling, as opposed to loadin
 
 def compile_cached(function: Callable[..., Any], signature: Any, digest: str | None, **options: Any) -> Any:
     """The compiled function. Without a digest, or a folder that can be written, it is compiled afresh."""
-    with _jit_enabled(), warnings.catch_warnings():
+    with _our_settings(), warnings.catch_warnings():
         warnings.simplefilter("ignore", numba.NumbaWarning)
         try:
             if digest:
@@ -43,20 +44,22 @@ def compile_cached(function: Callable[..., Any], signature: Any, digest: str | N
 
 
 @contextmanager
-def _jit_enabled() -> Iterator[None]:
-    """NUMBA_DISABLE_JIT is meant for the user's own code. The engine cannot run without compiling."""
+def _our_settings() -> Iterator[None]:
     with global_compiler_lock:
         numba.config.reload_config()  # or the compiler would, and undo this
-        previous, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, 0
+        previous = numba.config.DISABLE_JIT, inline_closurecall.enable_inline_arraycall
+        numba.config.DISABLE_JIT = 0  # it is meant for the user's own code, and the engine cannot run uncompiled
+        # This shortcut for np.array([... for arm in run.arms]) fails on any iterator but Numba's own.
+        inline_closurecall.enable_inline_arraycall = False
         try:
             yield
         finally:
-            numba.config.DISABLE_JIT = previous
+            numba.config.DISABLE_JIT, inline_closurecall.enable_inline_arraycall = previous
 
 
 def jit(function: Callable[..., Any], **options: Any) -> Any:
     """For a function that compiled code calls. It is compiled along with its caller."""
-    with _jit_enabled():
+    with _our_settings():
         return numba.njit(**options)(function)
 
 
@@ -68,7 +71,15 @@ def _root() -> Path:
 def _toolchain() -> str:
     """What shapes machine code besides the function's own source."""
     here = Path(__file__).parent
-    names = ("views.py", "sources.py", "programs.py", "native.py", "loop_guard.py", "../policies/state.py")
+    names = (
+        "views.py",
+        "sequences.py",
+        "sources.py",
+        "programs.py",
+        "native.py",
+        "loop_guard.py",
+        "../hooks/layout.py",
+    )
     sources = [(here / name).read_bytes() for name in names]
     settings = {name: value for name, value in vars(numba.config).items() if name.isupper() and name not in HARMLESS}
     facts = (sources, str(here), sys.version, numba.__version__, np.__version__, sorted(settings.items()))
@@ -83,7 +94,8 @@ def _through_folder(function: Callable[..., Any], signature: Any, folder: Path, 
         folder.mkdir(parents=True, exist_ok=True)
         _prune(folder.parent)
     seal.touch()  # fails if the folder is read-only, before Numba looks for another
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    previous = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(folder)
     try:
         compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError as error:  # the function has no source file, or another copy has just cleared the folder

@@ -1,22 +1,57 @@
-"""The call from the shared loop into a policy's machine code."""
+"""Calls between compiled code, Python and kernels. A kernel takes a header's address, and says if all went well."""
 
+import ctypes
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+# Numba's own convention: a status, from the places for the result and an exception, and the argument.
+_KERNEL_TYPE = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.POINTER(ctypes.c_bool), ctypes.c_void_p, ctypes.c_void_p)
+
 
 @intrinsic
-def call_kernel(typing_context: Any, address: Any, array: Any) -> Any:
-    """Call a kernel by Numba's own convention. The result is false if it returns false or raises."""
+def call_kernel(typing_context: Any, address: Any, header: Any) -> Any:
+    """From compiled code. The result is false if the kernel returns false or raises."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        convention = context.call_conv
+        pointer = [types.CPointer(types.int64)]
         data = context.make_array(signature.args[1])(context, builder, arguments[1]).data
-        convention, pointer = context.call_conv, [types.CPointer(types.float64)]
+        data = builder.bitcast(data, ir.IntType(64).as_pointer())
         kernel = builder.inttoptr(arguments[0], ir.PointerType(convention.get_function_type(types.boolean, pointer)))
         status, sound = convention.call_function(builder, kernel, types.boolean, pointer, [data])
         return builder.select(status.is_ok, sound, cgutils.false_bit)
 
-    return types.boolean(types.int64, array), generate
+    return types.boolean(types.int64, header), generate
+
+
+def caller_of(address: int, header: int) -> Callable[[], bool]:
+    """The same from Python, without the GIL."""
+    kernel = _KERNEL_TYPE(address)
+    sound = ctypes.c_bool()
+    exception = ctypes.c_void_p()
+    result = ctypes.pointer(sound)
+    place = ctypes.pointer(exception)
+    return lambda: kernel(result, place, header) == 0 and sound.value
+
+
+def as_kernel(function: Callable[[], bool]) -> tuple[int, object]:
+    """An address at which compiled code can call plain Python, and what must be kept alive for it."""
+
+    @_KERNEL_TYPE
+    def callback(result: Any, exception: int, header: int) -> int:
+        with np.errstate(all="ignore"):
+            result[0] = bool(function())
+        return 0
+
+    return int(ctypes.cast(callback, ctypes.c_void_p).value or 0), callback
+
+
+def address_of(compiled: Any) -> int:
+    (result,) = compiled.overloads.values()
+    return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))

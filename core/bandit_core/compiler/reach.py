@@ -41,7 +41,10 @@ class Reach:
     def _record(self, value: Any, names: Iterable[str] = ()) -> None:
         """`names` are those that the reader of the value uses, and so may look up in a module."""
         value = getattr(value, "py_func", value)
-        if is_stable(value) or (is_ours(value) and not self._into_ours):
+        if isinstance(value, type) and issubclass(value, tuple):  # a named tuple
+            self._note("class", value.__name__, getattr(value, "_fields", None))
+            self.cacheable &= home_of(value).startswith("bandit_core.")
+        elif is_stable(value) or (is_ours(value) and not self._into_ours):
             self._note(type(value).__name__, home_of(value).partition(".")[0], getattr(value, "__name__", ""))
         elif isinstance(value, FunctionType):
             self._visit(value)

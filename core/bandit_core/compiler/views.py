@@ -1,10 +1,10 @@
-"""Teaches Numba the objects of `policies.state`, so that `arm.mean` in compiled code is one load from the array.
+"""Teaches Numba the objects of `hooks.state`, so that `arm.mean` in compiled code is one load from the cells.
 
-A view is a pointer to a cell, with a copy of the array's header. Fields of neighbouring runs lie side by side, and
-each field is declared not to overlap any other, so LLVM can turn a loop over runs into vector instructions.
+A view is a pointer to a cell, with a copy of the header. Fields of neighbouring runs lie side by side, and each field
+is declared not to overlap any other, so LLVM can turn a loop over runs into vector instructions. Vectors, matrices,
+lists and buffers are ordinary Numba arrays over the same memory.
 """
 
-import operator
 from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
@@ -15,23 +15,25 @@ from numba.core import cgutils
 from numba.core.errors import TypingError
 from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model
+from numba.np.arrayobj import populate_array
 
-from bandit_core.policies.state import HEADER, WHOLE_HEADER, Layout
+from bandit_core.hooks.layout import Layout, Parameter, slots_of
 
-INT, FLOAT = ir.IntType(64), ir.DoubleType()
+INT = ir.IntType(64)
+FLOAT = ir.DoubleType()
+CELL, HEADER, NUMBER = range(3)  # the members of a view
 SCALARS = {"float": types.float64, "int": types.int64, "bool": types.boolean}
-ITEMS = {"runs": "run", "arms": "arm"}
-CHILDREN = {"frame": ("policy", "runs"), "run": ("arms", "memory")}
+CHILDREN = {"frame": ("owner", "runs", "steps"), "run": ("arms",)}
+SEQUENCES = {"runs": "run", "arms": "arm", "steps": "frame"}  # and their items
 
 
 class Shape(NamedTuple):
-    """All that is fixed when a policy is compiled."""
+    """All that is fixed when a class is compiled."""
 
     digest: str
     layout: Layout
-    kinds: tuple[str, ...]  # of the parameters: float, int or bool, with ? where None is allowed
-    flags: tuple[tuple[str, bool | int | float], ...]  # constants that the policy's class declares
+    flags: tuple[tuple[str, bool | int | float], ...]  # constants that the class declares
     checked: bool  # whether indices are checked
 
 
@@ -41,57 +43,217 @@ METHODS: dict[tuple[str, str, str], Callable[..., Any]] = {}
 
 class View(types.Type):  # type: ignore[misc]
     def __init__(self, role: str, shape: Shape) -> None:
-        self.role, self.shape = role, shape
+        self.role = role
+        self.shape = shape
         super().__init__(f"{role}_{shape.digest}")
 
-    def fields(self) -> dict[str, int]:
+    def rows(self) -> dict[str, int]:
+        """Of its fields."""
         layout = self.shape.layout
         if self.role == "arm":
             return {name: layout.arm_row(name) for name in (*layout.arm_fields, "estimate")}
         return {name: row for row, name in enumerate(layout.run_fields)} if self.role == "run" else {}
 
-    def header(self) -> dict[str, tuple[int, str]]:
-        if self.role == "policy":
-            pairs = zip(self.shape.layout.parameters, self.shape.kinds, strict=True)
-            return {name: (place, kind) for place, (name, kind) in enumerate(pairs, len(HEADER))}
-        names = HEADER if self.role in ("run", "frame") else ()
-        return {name: (place, "int" if name in WHOLE_HEADER else "float") for place, name in enumerate(names)}
 
-    def constants(self) -> dict[str, Any]:
-        layout = self.shape.layout
-        of_run = (("family", layout.family), ("defers_rejections", dict(layout.switches)["defers_rejections"]))
-        by_role = {"policy": self.shape.flags, "frame": layout.switches, "run": of_run}
-        return dict(by_role.get(self.role, ()))
+class SequenceView(View, types.IterableType):  # type: ignore[misc]
+    @property
+    def item(self) -> View:
+        return View(SEQUENCES[self.role], self.shape)
+
+    @property
+    def iterator_type(self) -> "ViewIterator":
+        return ViewIterator(self)
 
 
+class ViewIterator(types.SimpleIteratorType):  # type: ignore[misc]
+    def __init__(self, sequence: SequenceView) -> None:
+        self.sequence = sequence
+        super().__init__(f"iterator_{sequence.name}", sequence.item)
+
+
+@register_model(SequenceView)
 @register_model(View)
 class _ViewModel(models.StructModel):  # type: ignore[misc]
     def __init__(self, manager: Any, view: View) -> None:
-        header = types.UniTuple(types.float64, len(HEADER) + len(view.shape.kinds))
+        header = types.UniTuple(types.int64, slots_of(view.shape.layout)[1])
         members = [("cell", types.CPointer(types.float64)), ("header", header), ("number", types.int64)]
         super().__init__(manager, view, members)
 
-    # A frame is passed as the bare address of the array, so all kernels have the same signature.
 
+@register_model(ViewIterator)
+class _IteratorModel(models.StructModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, iterator: ViewIterator) -> None:
+        members = [("sequence", iterator.sequence), ("next", types.EphemeralPointer(types.int64))]
+        super().__init__(manager, iterator, members)
+
+
+class KernelFrame(View):
+    """A frame as a kernel gets it: the bare address of its header, so that all kernels have the same signature."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__("frame", shape)
+        self.name = f"kernel_frame_{shape.digest}"
+
+
+@register_model(KernelFrame)
+class _KernelFrameModel(_ViewModel):
     def get_argument_type(self) -> Any:
-        return FLOAT.as_pointer() if self.fe_type.role == "frame" else super().get_argument_type()
+        return INT.as_pointer()
 
     def as_argument(self, builder: Any, value: Any) -> Any:
-        if self.fe_type.role != "frame":
-            return super().as_argument(builder, value)
-        return builder.gep(builder.extract_value(value, 0), [INT(-self.fe_type.shape.layout.header_size)])
+        return builder.inttoptr(builder.extract_value(value, NUMBER), INT.as_pointer())
 
     def from_argument(self, builder: Any, value: Any) -> Any:
-        if self.fe_type.role != "frame":
-            return super().from_argument(builder, value)
-        header_type = self.get_value_type().elements[1]
-        header = builder.load(builder.bitcast(value, header_type.as_pointer()))
-        cells = builder.gep(value, [INT(self.fe_type.shape.layout.header_size)])
-        return cgutils.make_anonymous_struct(builder, [cells, header, INT(0)])
+        header = builder.load(builder.bitcast(value, self.get_value_type().elements[HEADER].as_pointer()))
+        slots, _ = slots_of(self.fe_type.shape.layout)
+        cells = builder.inttoptr(builder.extract_value(header, slots["header", "_cells"]), FLOAT.as_pointer())
+        return cgutils.make_anonymous_struct(builder, [cells, header, builder.ptrtoint(value, INT)])
 
 
-def _scalar_type(kind: str) -> Any:
-    return types.Optional(SCALARS[kind[:-1]]) if kind.endswith("?") else SCALARS[kind]
+class Cursor(NamedTuple):
+    """A view's value while code is being generated for it."""
+
+    context: Any
+    builder: Any
+    view: View
+    value: Any
+
+    def place(self, group: str, name: str) -> int:
+        return slots_of(self.view.shape.layout)[0][group, name]
+
+    def slot(self, group: str, name: str, further: int = 0) -> Any:
+        return self.builder.extract_value(self.value, [HEADER, self.place(group, name) + further])
+
+    def whole(self, name: str) -> Any:
+        return self.slot("header", name)
+
+    def cell(self, rows: Any) -> Any:
+        """So many rows below its own."""
+        offset = self.builder.mul(rows, self.whole("_lanes"))
+        return self.builder.gep(self.builder.extract_value(self.value, CELL), [offset], inbounds=True)
+
+    def field(self, row: int) -> Any:
+        return self.cell(self.builder.mul(INT(row), self.whole("k")) if self.view.role == "arm" else INT(row))
+
+    def tagged(self, access: Any, row: int) -> Any:
+        """Mark a load or store as touching only this field. Alias scopes, unlike TBAA, also hold under an `if`."""
+        node = self.builder.module.add_metadata
+        layout = self.view.shape.layout
+        counts = {"run": len(layout.run_fields), "arm": len(layout.arm_fields)}
+        fields = [(role, each) for role, count in counts.items() for each in range(count)]
+        scopes = {(role, each): node([f"{role} {each}", node(["fields"])]) for role, each in fields}
+        access.set_metadata("alias.scope", node([scopes.pop((self.view.role, row))]))
+        access.set_metadata("noalias", node(list(scopes.values())))
+        return access
+
+    def array(self, kind: Any, data: Any, sizes: list[Any], stride: Any) -> Any:
+        """An array that owns nothing. `stride` counts the items between neighbours in its last dimension."""
+        strides = [self.builder.mul(stride, INT(8))]
+        for size in reversed(sizes[1:]):
+            strides.insert(0, self.builder.mul(strides[0], size))
+        array = self.context.make_array(kind)(self.context, self.builder)
+        populate_array(array, self.builder.bitcast(data, array.data.type), sizes, strides, INT(8), None)
+        return array._getvalue()
+
+    def outside_array(self, kind: Any, group: str, name: str) -> Any:
+        data = self.builder.inttoptr(self.slot(group, name), FLOAT.as_pointer())
+        return self.array(kind, data, [self.slot(group, name, 1 + each) for each in range(kind.ndim)], INT(1))
+
+
+class _Attribute(NamedTuple):
+    type: Any
+    get: Callable[[Cursor], Any]
+
+
+@cache
+def _attributes(view: View) -> dict[str, _Attribute]:
+    """Later ones outrank earlier ones, so a class's own names are never hidden by ours."""
+    layout = view.shape.layout
+    role = view.role
+    found = {name: _child(view, name) for name in CHILDREN.get(role, ())}
+    if role in ("frame", "run"):
+        found |= {name: _whole(name) for name in layout.all_wholes()}
+        found |= {name: _real(name) for name in layout.reals}
+        found |= {name: _constant(value) for name, value in layout.constants}
+    if role == "frame":
+        found |= {each.name: _buffer(each.name, each.kind, each.dimensions) for each in layout.buffers}
+    if role == "owner":
+        found |= {name: _constant(value) for name, value in view.shape.flags}
+        found |= {each.name: _parameter(each) for each in layout.parameters}
+    if role == "arm":
+        found["number"] = _Attribute(types.int64, lambda at: at.builder.extract_value(at.value, NUMBER))
+    if role in ("run", "arm"):
+        arrays = layout.arm_arrays if role == "arm" else layout.run_arrays
+        found |= {each.name: _own_array(role, each.name, len(each.sizes)) for each in arrays}
+    return found | {name: _field(row) for name, row in view.rows().items()}
+
+
+def _child(view: View, name: str) -> _Attribute:
+    def get(at: Cursor) -> Any:
+        first_row = len(view.shape.layout.run_fields) if name == "arms" else 0
+        return at.builder.insert_value(at.value, at.cell(INT(first_row)), CELL)
+
+    return _Attribute((SequenceView if name in SEQUENCES else View)(name, view.shape), get)
+
+
+def _whole(name: str) -> _Attribute:
+    return _Attribute(types.int64, lambda at: at.whole(name))
+
+
+def _real(name: str) -> _Attribute:
+    return _Attribute(types.float64, lambda at: at.builder.bitcast(at.slot("header", name), FLOAT))
+
+
+def _constant(value: bool | int | float) -> _Attribute:
+    kind = SCALARS[type(value).__name__]
+    return _Attribute(kind, lambda at: at.context.get_constant(kind, value))
+
+
+def _field(row: int) -> _Attribute:
+    return _Attribute(types.float64, lambda at: at.tagged(at.builder.load(at.field(row)), row))
+
+
+def _buffer(name: str, item: str, dimensions: int) -> _Attribute:
+    kind = types.Array(getattr(types, item), dimensions, "C")
+    return _Attribute(kind, lambda at: at.outside_array(kind, "buffer", name))
+
+
+def _own_array(role: str, name: str, dimensions: int) -> _Attribute:
+    kind = types.Array(types.float64, dimensions, "A")
+
+    def get(at: Cursor) -> Any:
+        first_row = at.slot(role, name)
+        stride = at.whole("_lanes")
+        if role == "arm":  # its view already points past the run's fields, and its elements lie k rows apart
+            first_row = at.builder.sub(first_row, INT(len(at.view.shape.layout.run_fields)))
+            stride = at.builder.mul(stride, at.whole("k"))
+        return at.array(kind, at.cell(first_row), [at.slot(role, name, 1 + each) for each in range(dimensions)], stride)
+
+    return _Attribute(kind, get)
+
+
+def _parameter(parameter: Parameter) -> _Attribute:
+    kind = SCALARS[parameter.kind]
+    if parameter.listed:
+        kind = types.Array(kind, 1, "C", readonly=True)
+
+    def get(at: Cursor) -> Any:
+        if parameter.listed:
+            return at.outside_array(kind, "parameter", parameter.name)
+        stored = at.builder.bitcast(at.slot("parameter", parameter.name), FLOAT)
+        return at.context.cast(at.builder, stored, types.float64, kind)
+
+    def get_or_none(at: Cursor) -> Any:
+        stored = at.slot("parameter", parameter.name)
+        if parameter.listed:
+            absent = at.builder.icmp_unsigned("==", stored, INT(0))
+        else:
+            number = at.builder.bitcast(stored, FLOAT)
+            absent = at.builder.fcmp_unordered("uno", number, number)
+        some = at.context.make_optional_value(at.builder, kind, get(at))
+        return at.builder.select(absent, at.context.make_optional_none(at.builder, kind), some)
+
+    return _Attribute(types.Optional(kind), get_or_none) if parameter.optional else _Attribute(kind, get)
 
 
 @infer_getattr
@@ -99,128 +261,35 @@ class _Attributes(AttributeTemplate):  # type: ignore[misc]
     key = View
 
     def generic_resolve(self, view: View, name: str) -> Any:
-        if name in view.fields():
-            return types.float64
-        if name in view.header():
-            return _scalar_type(view.header()[name][1])
-        if name in view.constants():
-            return SCALARS[type(view.constants()[name]).__name__]
-        if name in CHILDREN.get(view.role, ()):
-            return View(name, view.shape)
+        if name in _attributes(view):
+            return _attributes(view)[name].type
         if (view.shape.digest, view.role, name) in METHODS:
             return types.BoundFunction(_method_template(view, name), view)
-        return types.int64 if (view.role, name) == ("arm", "number") else None
-
-
-def _whole(builder: Any, value: Any, name: str) -> Any:
-    return builder.fptosi(builder.extract_value(value, [1, HEADER.index(name)]), INT)
-
-
-def _cell(builder: Any, value: Any, row: Any) -> Any:
-    offset = builder.mul(row, _whole(builder, value, "lanes"))
-    return builder.gep(builder.extract_value(value, 0), [offset], inbounds=True)
-
-
-def _field(builder: Any, view: View, value: Any, row: int) -> Any:
-    return _cell(builder, value, builder.mul(INT(row), _whole(builder, value, "k")) if view.role == "arm" else INT(row))
-
-
-def _tagged(builder: Any, access: Any, view: View, row: int | None = None) -> Any:
-    """Mark a load or store as touching only this field. Alias scopes, unlike TBAA, also hold under an `if`."""
-    node, layout = builder.module.add_metadata, view.shape.layout
-    rows = {"run": range(len(layout.run_fields)), "arm": range(len(layout.arm_fields)), "memory": [None]}
-    scopes = {(role, each): node([f"{role} {each}", node(["fields"])]) for role in rows for each in rows[role]}
-    access.set_metadata("alias.scope", node([scopes.pop((view.role, row))]))
-    access.set_metadata("noalias", node(list(scopes.values())))
-    return access
+        return None
 
 
 @lower_getattr_generic(View)
 def _get(context: Any, builder: Any, view: View, value: Any, name: str) -> Any:
-    layout = view.shape.layout
-    if (row := view.fields().get(name)) is not None:
-        return _tagged(builder, builder.load(_field(builder, view, value, row)), view, row)
-    if name in view.header():
-        place, kind = view.header()[name]
-        stored = builder.extract_value(value, [1, place])
-        scalar = SCALARS[kind.rstrip("?")]
-        known = context.cast(builder, stored, types.float64, scalar)
-        if not kind.endswith("?"):
-            return known
-        absent = builder.fcmp_unordered("uno", stored, stored)  # None is stored as NaN
-        some = context.make_optional_value(builder, scalar, known)
-        return builder.select(absent, context.make_optional_none(builder, scalar), some)
-    if name in view.constants():
-        constant = view.constants()[name]
-        return context.get_constant(SCALARS[type(constant).__name__], constant)
-    if name == "number":
-        return builder.extract_value(value, 2)
-    row = INT(len(layout.run_fields) if view.role == "run" else 0)
-    if name == "memory":
-        row = builder.add(row, builder.mul(_whole(builder, value, "k"), INT(len(layout.arm_fields))))
-    return builder.insert_value(value, _cell(builder, value, row), 0)
+    return _attributes(view)[name].get(Cursor(context, builder, view, value))
 
 
 @lower_setattr_generic(View)
 def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
     view, given = signature.args
-    if (row := view.fields().get(name)) is None:
-        raise TypingError(f"'{name}' cannot be changed. Keep your own values in arm_state or run_state")
-    number = context.cast(builder, arguments[1], given, types.float64)
-    _tagged(builder, builder.store(number, _field(builder, view, arguments[0], row)), view, row)
-
-
-@type_callable(operator.getitem)
-def _type_item(context: Any) -> Any:
-    def typer(view: Any, index: Any) -> Any:
-        if isinstance(view, View) and isinstance(index, types.Integer):
-            item = View(ITEMS[view.role], view.shape) if view.role in ITEMS else None
-            return types.float64 if view.role == "memory" else item
-        return None
-
-    return typer
-
-
-@type_callable(operator.setitem)
-def _type_item_store(context: Any) -> Any:
-    def typer(view: Any, index: Any, number: Any) -> Any:
-        is_memory = isinstance(view, View) and view.role == "memory"
-        return types.none if is_memory and isinstance(index, types.Integer) else None
-
-    return typer
-
-
-def _index(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    view = signature.args[0]
-    index = context.cast(builder, arguments[1], signature.args[1], types.int64)
-    if view.shape.checked and view.role != "runs":
-        size = _whole(builder, arguments[0], "k" if view.role == "arms" else "slots")
-        with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, size)):
-            context.call_conv.return_user_exc(builder, IndexError, ())
-    return index
-
-
-@lower_builtin(operator.getitem, View, types.Integer)
-def _get_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    view, value, index = signature.args[0], arguments[0], _index(context, builder, signature, arguments)
-    if view.role == "memory":
-        return _tagged(builder, builder.load(_cell(builder, value, index)), view)
-    if view.role == "runs":
-        cell = builder.gep(builder.extract_value(value, 0), [index], inbounds=True)
+    at = Cursor(context, builder, view, arguments[0])
+    attribute = _attributes(view)[name]
+    if (row := view.rows().get(name)) is not None:
+        number = context.cast(builder, arguments[1], given, types.float64)
+        at.tagged(builder.store(number, at.field(row)), row)
+    elif isinstance(attribute.type, types.Array) and attribute.type.mutable:  # as `arm.v += x` ends by doing
+        fill_signature = types.none(attribute.type, given)
+        context.compile_internal(builder, _fill, fill_signature, [attribute.get(at), arguments[1]])
     else:
-        cell = _cell(builder, value, index)
-    return builder.insert_value(builder.insert_value(value, cell, 0), index, 2)
+        raise TypingError(f"'{name}' cannot be changed. Keep your own values in arm_state or run_state")
 
 
-@lower_builtin(operator.setitem, View, types.Integer, types.Any)
-def _set_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    cell = _cell(builder, arguments[0], _index(context, builder, signature, arguments))
-    _tagged(
-        builder,
-        builder.store(context.cast(builder, arguments[2], signature.args[2], types.float64), cell),
-        signature.args[0],
-    )
-    return context.get_dummy_value()
+def _fill(array: Any, values: Any) -> None:
+    array[:] = values
 
 
 @cache

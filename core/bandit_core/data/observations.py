@@ -30,6 +30,13 @@ class ObservedArm:
             return self.saved_sketch
         return sketch_of(self.amounts)
 
+    def stand_ins(self, exact: bool) -> NDArray[np.float64]:
+        """What it pays at its observed mean, in rising order: if `exact` and still at hand, the amounts themselves."""
+        if exact and self.amounts is not None:
+            return self.amounts
+        assert self.sketch
+        return self.mean + self.sketch.deviations(self.sd or 0.0)
+
     @property
     def fair_mean(self) -> float:
         return self.like_for_like[0] if self.like_for_like else self.mean
@@ -48,6 +55,12 @@ class Observations:
     skipped: dict[str, int]  # rows left out, by reason
     notes: tuple[str, ...] = ()  # whatever else was done to the rows
     uneven_in: tuple[str, ...] = ()  # the columns between whose groups the split of traffic differs
+    from_0_to_1: bool = False  # whether it lists amounts, and all lie in that range
+
+    def __post_init__(self) -> None:
+        amounts = [arm.amounts for arm in self.arms if arm.amounts is not None]
+        if amounts:
+            vars(self)["from_0_to_1"] = all(bool(each[0] >= 0 and each[-1] <= 1) for each in amounts)
 
     @property
     def binary(self) -> bool:

@@ -35,7 +35,8 @@ def read_observations(
         apply_filters(table, options.where)
         columns = columns_of(table)
         if not options.arm and (upright := turned(table, columns)):
-            table, columns = upright, columns_of(upright)
+            table = upright
+            columns = columns_of(upright)
         try:
             return _read(table, columns, options)
         except Question as question:

@@ -35,6 +35,7 @@ def as_plain_data(observed: Observations, sketches: bool = False, amounts: bool 
         "skipped": observed.skipped,
         "notes": list(observed.notes),
         "uneven_in": list(observed.uneven_in),
+        "from_0_to_1": observed.from_0_to_1,
     }
 
 
@@ -70,6 +71,7 @@ class _Observations(_Saved):
     skipped: dict[str, int] = {}
     notes: tuple[str, ...] = ()
     uneven_in: tuple[str, ...] = ()
+    from_0_to_1: bool = False
 
 
 def from_plain_data(plain: Mapping[str, Any]) -> Observations:

@@ -9,7 +9,8 @@ from functools import lru_cache
 from typing import Any
 
 from bandit_core.common.errors import BanditError, InputError
-from bandit_core.engine.block import Block, Outcome, Plan
+from bandit_core.engine.block import Block, Outcome
+from bandit_core.engine.plan import Plan
 from bandit_core.experiment.plugins import neighbour_modules
 
 CONNECT_SECONDS = 3

@@ -1,183 +1,184 @@
-"""The arms and the noise of a block of runs, drawn once for the whole line-up."""
+"""The world in a block of runs: its arms and its noise, drawn once for the whole line-up, a slice at a time."""
 
 from bisect import bisect
-from functools import cache
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numba import typeof, types
 from numpy.typing import NDArray
 
-from bandit_core.compiler.programs import compile_function
+from bandit_core.common.errors import PolicyError
+from bandit_core.compiler.instances import Instance
+from bandit_core.compiler.programs import Kernel
 from bandit_core.data.inference.truth import truth_of
-from bandit_core.experiment.model import Experiment
-from bandit_core.experiment.scenario import RANGES, Scenario
-from bandit_core.maths.elementary import quick_log
-from bandit_core.maths.random_numbers import normal, random_bits, uniform
-from bandit_core.policies.state import Floats
+from bandit_core.engine import world_kernels
+from bandit_core.engine.plan import Part, Plan
+from bandit_core.hooks.locating import located, source_file, where_hook
+from bandit_core.hooks.state import Floats, aligned_zeros
+from bandit_core.maths.random_numbers import random_bits
 
-KINDS = ("gaussian", "exponential", "bernoulli", "binomial", "poisson", "resampled")
-GAUSSIAN, EXPONENTIAL, BERNOULLI, BINOMIAL, POISSON, RESAMPLED = range(len(KINDS))
-MEANS, DRIFT, NOISE, POLICY = range(4)  # each run has a key for each of these streams
+# Each run has a key for each stream. Streams 1 and 4 are those of motions, which name their own.
+ARMS = 0
+NOISE = 2
+POLICY = 3
+OVERLAY = 5
+REWARD = 6
+STREAMS = 7
 SLICE_CELLS = 2**17  # a slice of luck fits the processor's cache, and takes milliseconds to use up
+ROUNDING = 1e-15  # of a mean reward that is worked out: 0.1 × 3 is not quite 0.3 × 1
+HOOK_OF_KERNEL: dict[Kernel, str] = {
+    world_kernels.draw_arms: "first_mean",
+    world_kernels.prepare_slice: "expected",
+    world_kernels.pay: "reward",
+    world_kernels.move: "move",
+    world_kernels.overlay: "mean_at",
+}
 
 
-class Arms(NamedTuple):
-    """A scenario, as compiled code reads it."""
-
-    kind: int
-    sign: float
-    offset: float
-    low: float
-    high: float
-    drift: float
-    tie: float  # the relative gap within which two means are equal
-    delay: int
-    batch: int
-    scales: Floats
-    noises: Floats
-    samples: Floats  # every arm's observations, sorted, so that the same luck is the same quantile on each arm
-    sample_starts: NDArray[np.int64]
-    sample_means: Floats
-
-    @classmethod
-    def of(cls, scenario: Scenario) -> "Arms":
-        model, (low, high, _) = scenario.reward_model, RANGES.get(scenario.kind, RANGES["gaussian"])
-        samples = [scenario.amounts(arm) for arm in range(scenario.size)] if scenario.kind == "resampled" else []
-        return cls(
-            KINDS.index(scenario.kind),
-            model.sign,
-            model.offset,
-            low,
-            high,
-            scenario.drift,
-            1e-15 if scenario.payouts else 0.0,  # 0.1 × 3 is not quite 0.3 × 1
-            scenario.delay,
-            scenario.batch,
-            np.array(scenario.scales),
-            np.array(scenario.noises),
-            np.concatenate([np.empty(0), *samples]),
-            np.cumsum([0, *map(len, samples)], dtype=np.int64),
-            np.array(scenario.first_means if samples else [], float),
-        )
-
-
-ARMS_TYPE = typeof(Arms.of(Scenario(arms=1)))
-VECTOR, MATRIX, CUBE = types.float64[::1], types.float64[:, ::1], types.float64[:, :, ::1]
+def stream_keys(seed: int, first_run: int, lanes: int) -> NDArray[np.uint64]:
+    """By stream and run."""
+    bits: Any = random_bits  # which works on arrays too
+    seeds = bits(bits(np.array([seed], np.uint64), 1), np.arange(1, STREAMS + 1))
+    return bits(seeds[:, None], np.arange(first_run + 1, first_run + lanes + 1))  # type: ignore[no-any-return]
 
 
 class Luck:
-    """`means`, `best` and `noise` hold the slice last drawn, by step. Arms that stand still have one row."""
+    """`means` and `best` hold the slice last drawn."""
 
-    def __init__(self, experiment: Experiment, arms: Arms, first_run: int, lanes: int, longest: int) -> None:
-        scenario, self.arms = experiment.scenario, arms
-        seeds: Any = random_bits(random_bits(np.array([experiment.seed], np.uint64), 1), np.arange(1, 5))  # type: ignore[arg-type]
-        keys: Any = random_bits(seeds[:, None], np.arange(first_run + 1, first_run + lanes + 1))  # type: ignore[arg-type]
-        self.keys = keys
-        self._changes = {change.step - 1: change.means for change in scenario.change}
-        self._change_times = [*sorted(self._changes), inf]
-        self.current = np.empty((scenario.size, lanes))
+    def __init__(self, plan: Plan, first_run: int, lanes: int) -> None:
+        scenario = plan.experiment.scenario
+        self._plan = plan
+        self.lanes = lanes
+        self.keys = stream_keys(plan.experiment.seed, first_run, lanes)
+        self.moving = scenario.world.moves_at_every_step
+        self._last_row: int | None = None
+        self._jumps = {step - 1: means for step, means in scenario.world.jumps.items()}
+        self._jump_times = [*self._jumps, inf]
+        self._slice_steps = self._longest_slice()
+        rows = self._slice_steps if self.moving else 1
+        self.current = aligned_zeros(scenario.size, lanes)  # each arm's mean, before any overlay
+        self.means = aligned_zeros(rows, scenario.size, lanes) if self.moving else self.current[None]
+        self.best = aligned_zeros(rows, lanes)
+        self._merit_sums = aligned_zeros(scenario.size, lanes)
+        self._best_sums = aligned_zeros(lanes)
+        self.rewards = self._start_rewards(plan.rewards)
+        motions = [self._start_motion(part) for part in plan.motions]
+        self._movers = [each for each in motions if world_kernels.move in each.addresses]
+        self._overlays = [each for each in motions if world_kernels.overlay in each.addresses]
+        self._set_first_means()
+
+    def _longest_slice(self) -> int:
+        scenario = self._plan.experiment.scenario
+        if sum(motion.overrides("move") for motion in scenario.world.motions) > 1:
+            return 1  # they must take turns at every step
+        cells_in_a_step = scenario.size // 2 + 1 if self.moving else scenario.size // 64 + 1
+        return max(1, min(self._plan.experiment.steps, SLICE_CELLS // (self.lanes * cells_in_a_step)))
+
+    def _start(self, part: Part, **values: float) -> Instance:
+        values["horizon"] = self._plan.experiment.steps
+        instance = Instance(part.program, part.owner, len(self.current), self.lanes, values, part.lists)
+        instance.state.attach(means=self.means, current=self.current)
+        return instance
+
+    def _start_rewards(self, part: Part) -> Instance:
+        ceiling = part.owner.ceiling()
+        least, most = (-world_kernels.HUGE, world_kernels.HUGE) if ceiling is None else (0, ceiling)
+        sign = self._plan.experiment.scenario.sign
+        rewards = self._start(part, moving=self.moving, sign=sign, least_reward=least, most_reward=most)
+        rewards.state.attach(best=self.best, merit_sums=self._merit_sums, best_sums=self._best_sums)
+        rewards.state.attach(noises=aligned_zeros(self._slice_steps, self.lanes))
+        rewards.state.attach(arm_keys=self.keys[ARMS], noise_keys=self.keys[NOISE], reward_keys=self.keys[REWARD])
+        return rewards
+
+    def _start_motion(self, part: Part) -> Instance:
+        rewards = self.rewards.owner
+        motion = self._start(part, lowest=rewards.lowest_mean, highest=rewards.highest_mean)
+        motion.state.attach(motion_keys=self.keys[part.owner.luck_stream], overlay_keys=self.keys[OVERLAY])
+        return motion
+
+    def _set_first_means(self) -> None:
+        scenario = self._plan.experiment.scenario
+        rewards = scenario.world.rewards
         if scenario.data and scenario.draws_truth:
-            self.current[:] = truth_of(scenario.data.observations).draw(self.keys[MEANS])
+            drawn = truth_of(scenario.data.observations).draw(self.keys[ARMS])
+            self.current[:] = drawn.clip(rewards.lowest_mean, rewards.highest_mean)
         elif scenario.first_means:
             self.current[:] = np.array(scenario.first_means)[:, None]
         else:
-            compiled_luck()[0](arms, self.keys[MEANS], scenario.center or 0.0, _spread(scenario), self.current)
-        cells = lanes * (scenario.size // 2 + 1 if scenario.drift else scenario.size // 64 + 1)
-        self.slice_steps = max(1, min(longest, SLICE_CELLS // cells))
-        rows = self.slice_steps if scenario.drift else 1
-        self.means, self.best = np.empty((rows, scenario.size, lanes)), np.empty((rows, lanes))
-        self.noise = np.empty((self.slice_steps, lanes))
+            self.call(self.rewards, world_kernels.draw_arms)
+            is_legal = (self.current >= rewards.lowest_mean) & (self.current <= rewards.highest_mean)
+            if not (is_legal & np.isfinite(self.current)).all():
+                raise self.mistake(self.rewards, world_kernels.draw_arms)
 
     def draw(self, start: int, stop: int) -> int:
         """Draw the steps after `start`, up to `stop` or as many as make a slice. Returns where the slice ends."""
-        stop = int(min(stop, start + self.slice_steps, self._change_times[bisect(self._change_times, start)]))
-        if changed := self._changes.get(start):
-            self.current[:] = np.array(changed)[:, None]
-        settled = 0 if start == 0 or changed else -1
-        compiled_luck()[1](self.arms, self.keys, start, stop, settled, self.current, self.means, self.best, self.noise)
+        next_jump = self._jump_times[bisect(self._jump_times, start)]
+        stop = int(min(stop, start + self._slice_steps, next_jump))
+        if start in self._jumps:
+            self.current[:] = np.array(self._jumps[start])[:, None]
+        for mover in self._movers:
+            mover.state.set(start=start, stop=stop, just_set=start == 0 or start in self._jumps)
+            self.call(mover, world_kernels.move)
+        if self.moving and not self._movers:
+            self.means[: stop - start] = self.current
+        for motion in self._overlays:
+            motion.state.set(start=start, stop=stop)
+            self.call(motion, world_kernels.overlay)
+        self.rewards.state.set(start=start, stop=stop)
+        self.call(self.rewards, world_kernels.prepare_slice)
+        self._last_row = stop - start - 1 if self.moving else 0
         return stop
 
-    def mean_rewards(self) -> Floats:
-        """By arm and run, at the last step drawn."""
-        return self.current * self.arms.scales[:, None]
+    def call(self, instance: Instance, kernel: Kernel) -> None:
+        if not instance.call(kernel):
+            raise self.mistake(instance, kernel)
 
-    def best_arms(self) -> NDArray[np.bool_]:
-        merits = self.arms.sign * self.mean_rewards()
-        return merits.max(axis=0) - merits <= self.arms.tie * abs(merits.max(axis=0))  # type: ignore[no-any-return]
+    def mistake(self, instance: Instance, kernel: Kernel) -> PolicyError:
+        kind = type(instance.owner)
+        hook = HOOK_OF_KERNEL[kernel]
+        if error := instance.exception_in(kernel):
+            return PolicyError(f"{located(error, source_file(kind))} (world '{kind.name}')")
+        wanted = "a finite number"
+        if hook == "reward" and (ceiling := instance.owner.ceiling()) is not None:
+            wanted = f"a number from 0 to its ceiling, {ceiling:g}"
+        elif hook == "first_mean":
+            wanted = "a finite number from lowest_mean to highest_mean"
+        return PolicyError(f"{where_hook(kind, hook)}: {hook} of '{kind.name}' must always give {wanted}.")
 
+    def last_means(self) -> Floats:
+        """By arm and run, at the last step drawn, as in `means` of the scenario."""
+        return self.current if self._last_row is None else self.means[self._last_row]
 
-def _spread(scenario: Scenario) -> float:
-    return 1.0 if scenario.spread is None else scenario.spread
+    def forget_slice(self) -> None:
+        """For a replay that has put `current` back to an earlier step."""
+        self._last_row = None
 
+    def merits(self) -> Floats:
+        """The mean rewards of the same, negated when minimising. One step's sums of merits are just those."""
+        state = self.rewards.state
+        header = state.header.copy()
+        buffers = dict(state.buffers)
+        merits = aligned_zeros(*self.current.shape)
+        spare = {name: np.zeros_like(buffers[name][:1]) for name in ("best", "noises")}
+        state.attach(means=self.last_means()[None], merit_sums=merits, best_sums=np.zeros(self.lanes), **spare)
+        state.set(start=0, stop=1)
+        try:
+            self.call(self.rewards, world_kernels.prepare_slice)
+        finally:
+            state.header[:] = header
+            state.buffers = buffers
+        return merits
 
-def draw_means(arms: Arms, keys: Any, center: float, spread: float, means: Floats) -> None:
-    for arm in range(len(means)):
-        for lane in range(len(keys)):
-            bits = random_bits(keys[lane], arm + 1)
-            means[arm, lane] = center + spread * (normal(bits) if arms.kind == GAUSSIAN else uniform(bits))
+    @property
+    def tolerance(self) -> float:
+        """The relative gap within which two merits are equal."""
+        return ROUNDING if self.rewards.owner.overrides("expected") else 0.0
 
+    def are_best(self, merits: Floats) -> NDArray[np.bool_]:
+        top = merits.max(axis=0)
+        return top - merits <= self.tolerance * abs(top)  # type: ignore[no-any-return]
 
-def draw_slice(
-    arms: Arms,
-    keys: Any,
-    start: int,
-    stop: int,
-    settled: int,
-    current: Floats,
-    means: Floats,
-    best: Floats,
-    noise: Floats,
-) -> None:
-    """Row `settled`, if there is one, shows the means as they were set, before any drift."""
-    count, lanes = current.shape
-    for row in range(stop - start if arms.drift else 1):
-        for lane in range(lanes):
-            best[row, lane] = -inf
-        for arm in range(count):
-            if arms.drift and row != settled:
-                _walk(arms, keys[DRIFT], (start + row) * count + arm, current[arm])
-            _publish(current[arm], arms.sign * arms.scales[arm], means[row, arm], best[row])
-    for row in range(stop - start):
-        _draw_noise(arms.kind, keys[NOISE], start + row + 1, noise[row])
-
-
-def _walk(arms: Arms, keys: Any, counter: int, means: Floats) -> None:
-    for lane in range(len(means)):
-        means[lane] += arms.drift * normal(random_bits(keys[lane], counter))
-    if arms.high == 1:  # a chance is reflected at both ends, however far it has overshot
-        for lane in range(len(means)):
-            means[lane] = abs(means[lane] - 2 * np.rint(means[lane] / 2))
-    elif arms.low >= 0:
-        for lane in range(len(means)):
-            means[lane] = max(abs(means[lane]), arms.low)
-
-
-def _publish(current: Floats, factor: float, means: Floats, best: Floats) -> None:
-    for lane in range(len(current)):
-        means[lane] = current[lane]
-        best[lane] = max(best[lane], factor * current[lane])
-
-
-def _draw_noise(kind: int, keys: Any, counter: int, noise: Floats) -> None:
-    if kind == GAUSSIAN:
-        for lane in range(len(noise)):
-            noise[lane] = normal(random_bits(keys[lane], counter))
-    else:
-        for lane in range(len(noise)):
-            noise[lane] = uniform(random_bits(keys[lane], counter))
-    if kind == EXPONENTIAL:
-        for lane in range(len(noise)):
-            noise[lane] = -quick_log(noise[lane])
-
-
-@cache
-def compiled_luck() -> tuple[Any, Any]:
-    whole, real = types.int64, types.float64
-    return (
-        compile_function(draw_means, types.void(ARMS_TYPE, types.uint64[::1], real, real, MATRIX)),
-        compile_function(
-            draw_slice, types.void(ARMS_TYPE, types.uint64[:, ::1], whole, whole, whole, MATRIX, CUBE, MATRIX, MATRIX)
-        ),
-    )
+    def regret_of_arms(self) -> Floats:
+        """By arm and run: the regret of pulling that arm at every step drawn."""
+        regrets = self._best_sums - self._merit_sums
+        return np.where(regrets > ROUNDING * abs(self._best_sums), regrets, 0.0)

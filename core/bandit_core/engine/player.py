@@ -1,125 +1,148 @@
 """One policy playing a block of runs."""
 
-import ctypes
-from math import prod
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bandit_core.common.errors import PolicyError
-from bandit_core.compiler.loop_guard import guarded_in_python
-from bandit_core.compiler.mistakes import where
-from bandit_core.compiler.programs import Program, call_from_python, python_callback
-from bandit_core.engine import loop
+from bandit_core.compiler.instances import Instance
+from bandit_core.compiler.programs import Kernel
+from bandit_core.engine import loop, policy_kernels, world_kernels
+from bandit_core.engine.feedback import Feedback, Mail
 from bandit_core.engine.luck import POLICY, Luck
-from bandit_core.experiment.model import Experiment
-from bandit_core.experiment.plugins import located, source_file
+from bandit_core.engine.plan import Part, Plan
+from bandit_core.engine.scoring import Score
 from bandit_core.experiment.sizing import pending_size
-from bandit_core.policies.contract import Policy
-from bandit_core.policies.state import HEADER, RUN_FIELDS, Floats, Frame
+from bandit_core.hooks.locating import located, source_file, where_hook
+from bandit_core.hooks.state import Floats, State
+from bandit_core.policies.contract import ChancePolicy, Policy
+from bandit_core.policies.declarations import shapes_of
 
-NO_TRACE = np.empty((0, 5))
+NO_PULLS = np.empty(0, loop.PULL)
 
 
 class Player:
-    def __init__(
-        self, experiment: Experiment, policy: Policy, program: Program, luck: Luck, runs: int, ends: Any
-    ) -> None:
-        scenario, model, lanes = experiment.scenario, experiment.scenario.reward_model, luck.keys.shape[1]
-        self.policy, self._luck, self._ends = policy, luck, ends
-        self.program, debug = program, not program.addresses
-        layout, slots = self.program.layout, policy.memory_size(scenario.size, experiment.steps)
-        rows = len(layout.run_fields) + scenario.size * len(layout.arm_fields) + slots
-        self.state = _aligned(layout.header_size + rows * lanes)
-        header = {"k": scenario.size, "horizon": experiment.steps, "lanes": lanes, "slots": slots}
-        header |= {"s": 1, "width": policy.reward_width(model), "trials": model.trials, "reward_origin": model.origin}
-        values = [*(header.get(name, 0) for name in HEADER), *policy.fields().values()]
-        self.state[: len(values)] = [np.nan if value is None else value for value in values]
-        self.cells = self.state[layout.header_size :].reshape(rows, lanes)
-        self.cells[RUN_FIELDS.index("key")] = luck.keys[POLICY].view(np.float64)
-        self.pending = _aligned(pending_size(scenario, experiment.steps), 3, lanes)
-        self.tally = _aligned(loop.TALLY_ROWS, lanes)
-        self.unseen = np.zeros((scenario.size, lanes))  # pulls whose rewards are still on their way
-        self.moments = np.zeros((len(ends), loop.MEAN, 2))
-        self._error: Exception | None = None
-        self._callbacks = [python_callback(lambda n=n: self._in_python(n)) for n in range(3)] if debug else []  # type: ignore[misc]
-        addresses = [ctypes.cast(each, ctypes.c_void_p).value for each in self._callbacks] or self.program.addresses
-        self._answer_address = int(addresses[2] or 0)
-        arm_rows = [len(layout.run_fields) + layout.arm_row(name) * scenario.size for name in ("n", "estimate")]
-        flags = [*arm_rows, policy.starts_with_estimates]
-        self._wiring = np.array([*addresses[:2], policy.learns_from_scores, runs, *flags], np.int64)
-
-    def frame(self) -> Frame:
-        return Frame(self.policy, self.program.layout, self.state)
+    def __init__(self, plan: Plan, part: Part, luck: Luck, runs: int) -> None:
+        scenario = plan.experiment.scenario
+        steps = plan.experiment.steps
+        model = scenario.reward_model
+        self.policy: Policy = part.owner
+        self._luck = luck
+        prior = self.policy.prior_on(model)
+        values = {
+            "horizon": steps,
+            "width": self.policy.reward_width(model),
+            "trials": model.trials,
+            "reward_origin": model.origin,
+            "_prior_weight": prior.weight,
+            "_prior_total": prior.total,
+        }
+        layout = part.program.recipe.layout
+        shapes = shapes_of(self.policy, layout.run_arrays + layout.arm_arrays, scenario.size, steps)
+        self.instance = Instance(part.program, self.policy, scenario.size, luck.lanes, values, part.lists, shapes)
+        self.state = state = self.instance.state
+        state.run_field("_key")[:] = luck.keys[POLICY].view(np.float64)
+        self._choose = part.program.recipe.kernels[0]
+        self.score = Score.empty(runs, luck.lanes, plan.bin_ends)
+        self._mail = Mail.empty(pending_size(scenario, steps), scenario.size, luck.lanes)
+        self._seat = loop.Seat(
+            choose=self.instance.addresses[self._choose],
+            learn=self.instance.addresses[policy_kernels.learn],
+            clock=state.clock,
+            rescores=self.policy.learns_from_scores,
+            choice=state.run_field("choice"),
+            choice_chance=state.run_field("_choice_chance"),
+            feedback=Feedback(state.run_field("pulled"), state.run_field("reward"), state.run_field("chance")),
+        )
+        self._house = loop.House(
+            pay=luck.rewards.addresses[world_kernels.pay],
+            clock=luck.rewards.state.clock,
+            paid=luck.rewards.state.run_field("_paid"),
+            expected=luck.rewards.state.run_field("_expected"),
+            best=luck.best,
+            moving=luck.moving,
+            sign=model.sign,
+            offset=float(model.offset),
+            tolerance=luck.tolerance,
+            delay=scenario.delay,
+            batch=scenario.batch,
+        )
+        estimates = state.arm_field("estimate")
+        self._no_trace = loop.Trace(NO_PULLS, state.arm_field("n"), estimates, self.policy.starts_with_estimates)
 
     @property
     def pulls(self) -> Floats:
-        return self.frame().arm_field("n") + self.unseen
+        """By arm and run."""
+        return self.state.arm_field("n") + self._mail.unseen
 
-    def play(self, start: int, stop: int, trace: Floats = NO_TRACE, choice: int | None = None) -> None:
-        """Play the slice of luck just drawn. A given `choice` takes the place of the policy's own."""
+    def arrays(self) -> list[NDArray[Any]]:
+        """All that a step changes, apart from the curves."""
+        return [self.state.header, self.state.cells, *self._mail, *self.score.sums()]
+
+    def play(self, start: int, stop: int) -> None:
+        """Play the slice of luck just drawn."""
+        self._advance(self._seat, self._no_trace, start, stop)
+
+    def trace(self, start: int, stop: int, choice: int | None = None) -> NDArray[Any]:
+        """The same, and return the first run's pulls. A given `choice` takes the place of the policy's own."""
+        seat = self._seat
         if choice is not None:
-            self.cells[loop.CHOICE] = choice
-        self._advance(self._wiring if choice is None else self._without(loop.CHOOSE), start, stop, trace)
+            seat.choice[:] = choice
+            seat = seat._replace(choose=0, rescores=False)
+        pulls = np.empty(stop - start, loop.PULL)
+        self._advance(seat, self._no_trace._replace(pulls=pulls), start, stop)
+        return pulls
 
-    def next_choice(self, step: int) -> Frame:
+    def next_choice(self, step: int) -> State:
         """A copy of the state just after the next choice, before anything is learnt."""
-        before = self.state.copy()
-        self._advance(self._without(loop.LEARN), step, step + 1, NO_TRACE)
-        chosen, self.state[:] = self.state.copy(), before
-        return Frame(self.policy, self.program.layout, chosen)
+        before = self.state.snapshot()
+        self._advance(self._seat._replace(learn=0), self._no_trace, step, step + 1)
+        chosen = self.state.snapshot()
+        self.state.header[:] = before.header
+        self.state.cells[:] = before.cells
+        return chosen
 
-    def answer_scores(self) -> Floats:
-        """By arm and run. The highest marks the arm that the policy would ship now."""
-        if not call_from_python(self._answer_address, self.state):
-            raise PolicyError(self._diagnose(loop.ANSWER_FAILED))
-        return self.frame().arm_field("score")
+    def answer(self) -> Floats:
+        """By arm and run: the chance that the policy would ship that arm now. Arms that tie share it."""
+        if not self.instance.call(policy_kernels.answer):
+            raise self._mistake(policy_kernels.answer)
+        scores = self.state.arm_field("score")
+        leading = scores == scores.max(axis=0)
+        return leading / leading.sum(axis=0)  # type: ignore[no-any-return]
 
-    def _without(self, kernel: int) -> Any:
-        return np.where(np.arange(len(self._wiring)) == kernel, 0, self._wiring)
-
-    def _advance(self, wiring: Any, start: int, stop: int, trace: Floats) -> None:
-        luck = self._luck
-        own = (self.state, self.cells, self.pending, self.tally, self.unseen, self.moments, self._ends)
-        outcome = loop.compiled_loop()(luck.arms, wiring, *own, luck.means, luck.best, luck.noise, start, stop, trace)
+    def _advance(self, seat: loop.Seat, trace: loop.Trace, start: int, stop: int) -> None:
+        self._luck.rewards.state.attach(choices=seat.choice)
+        outcome = loop.compiled_loop()(seat, self._house, self._mail, self.score, trace, start, stop)
+        if outcome == loop.PAY_FAILED:
+            raise self._luck.mistake(self._luck.rewards, world_kernels.pay)
         if outcome != loop.FINE:
-            raise PolicyError(self._diagnose(outcome))
+            raise self._mistake(self._choose if outcome == loop.CHOOSE_FAILED else policy_kernels.learn)
 
-    def _in_python(self, kernel: int) -> bool:
-        try:
-            return self.program.kernels[kernel](self.frame())
-        except Exception as error:
-            self._error = error
-            return False
+    def _mistake(self, kernel: Kernel) -> PolicyError:
+        kind = type(self.policy)
+        step = self.state.values()["s"]
+        hook, problem = self._fault_in_state(kernel)  # before the call is repeated
+        if error := self.instance.exception_in(kernel):
+            return PolicyError(f"{located(error, source_file(kind))} (policy '{kind.name}', step {step:,})")
+        return PolicyError(f"{where_hook(kind, hook)}: at step {step:,}, {hook} of policy '{kind.name}' {problem}.")
 
-    def _diagnose(self, outcome: int) -> str:
-        """Compiled code can only say that it failed. Repeating the call as plain Python finds where and why."""
-        frame, kind = self.frame(), type(self.policy)
-        step, file = frame.header["s"], source_file(kind)
-        scores, choices = frame.arm_field("score").copy(), self.cells[loop.CHOICE].copy()
-        if self._error is None:
-            with np.errstate(all="ignore"), guarded_in_python():
-                self._in_python(outcome - loop.CHOOSE_FAILED)
-        if self._error:
-            return f"{located(self._error, file)} (policy '{kind.name}', step {step:,})"
-        scoring = next(hook for hook in ("chance", "preference", "index") if hook == "index" or hook in vars(kind))
-        if outcome == loop.ANSWER_FAILED:
+    def _fault_in_state(self, kernel: Kernel) -> tuple[str, str]:
+        """The hook that is to blame, and what it did."""
+        if kernel is policy_kernels.learn:
+            return "learn", "raised an exception"
+        scoring = "index"
+        rule = "Every path must return a number"
+        if kernel is policy_kernels.answer:
             scoring = "answer_score"
-        hook, problem = "learn", "raised an exception"
+        elif isinstance(self.policy, ChancePolicy):
+            scoring = "chance" if self.policy.overrides("chance") else "preference"
+            rule = "Chances must be finite, from 0 up"
+        scores = self.state.arm_field("score")
+        choices = self.state.run_field("choice")
         if np.isnan(scores).any():
-            hook, problem = scoring, f"gave NaN for arm {np.argwhere(np.isnan(scores))[0, 0] + 1}. Look for 0/0 or ∞-∞"
-        elif len(wrong := choices[~((choices >= 0) & (choices < len(scores)))]):
-            hook, problem = "choose", f"gave arm {wrong[0]:g}, but arms are numbered from 0 to {len(scores) - 1}"
-        elif outcome == loop.CHOOSE_FAILED:
-            rule = "Every path must return a number" if scoring == "index" else "Chances must be finite, from 0 up"
-            hook, problem = scoring, f"gave scores that cannot be used. {rule}"
-        line = vars(kind)[hook].__code__.co_firstlineno if hook in vars(kind) else None
-        return f"{where(kind, line)}: at step {step:,}, {hook} of policy '{kind.name}' {problem}."
-
-
-def _aligned(*shape: int) -> Floats:
-    """Zeros that start on a cache line, where vector loads are quickest."""
-    size = prod(shape)
-    spare = np.zeros(size + 7)
-    skip = -spare.ctypes.data % 64 // 8
-    return spare[skip : skip + size].reshape(shape)
+            return scoring, f"gave NaN for arm {np.argwhere(np.isnan(scores))[0, 0] + 1}. Look for 0/0 or ∞-∞"
+        wrong = choices[~((choices >= 0) & (choices < len(scores)))]
+        if len(wrong):
+            return "choose", f"gave arm {wrong[0]:g}, but arms are numbered from 0 to {len(scores) - 1}"
+        return scoring, f"gave scores that cannot be used. {rule}"

@@ -9,8 +9,9 @@ from itertools import count
 from typing import Any, Protocol
 
 from bandit_core.common.limits import MAX_MEMORY
-from bandit_core.engine.block import Block, Outcome, Plan
+from bandit_core.engine.block import Block, Outcome
 from bandit_core.engine.cores import usable_cores
+from bandit_core.engine.plan import Plan
 from bandit_core.experiment.sizing import block_bytes
 
 
@@ -32,7 +33,8 @@ class Threads:
         room = MAX_MEMORY // block_bytes(experiment.scenario, plan.policies, experiment.runs, experiment.steps)
         self.width = 1 if plan.debug else max(1, min(workers or usable_cores(), room))
         self.live: dict[int, Block] = {}
-        self._plan, self._closed = plan, threading.Event()
+        self._plan = plan
+        self._closed = threading.Event()
         self._pool = ThreadPoolExecutor(self.width, "bandit-block", _spread_out, (count(),))
 
     def submit(self, runs: range) -> Future[Any]:

@@ -14,8 +14,13 @@ from bandit_core.common.limits import MAX_POLICIES
 from bandit_core.common.settings import plain
 from bandit_core.common.text import brief, printable
 from bandit_core.common.values import parse_values
-from bandit_core.policies.catalogue import canonical, policy_class
+from bandit_core.hooks.hooked import is_list
+from bandit_core.hooks.registry import canonical
+from bandit_core.policies.catalogue import policy_class
 from bandit_core.policies.contract import Policy
+
+# An = or a comma with spaces around it, where what follows holds only whole quotes: so it is outside any.
+SPACED_SIGN = re.compile(r"""\s*([=,])\s*(?=(?:[^"']|"[^"]*"|'[^']*')*$)""")
 
 
 @dataclass(frozen=True)
@@ -38,24 +43,34 @@ class Entry:
         if not isinstance(source, Mapping) or not isinstance(source.get("name"), str):
             raise InputError(f'A policy needs a name, such as name = "ucb1", but one is {brief(source)}.', "name")
         settings = {key: plain(value) for key, value in source.items() if value is not None}
-        name, label = settings.pop("name"), settings.pop("label", None)
+        name = settings.pop("name")
+        label = settings.pop("label", None)
         if not isinstance(label, str | None):
             raise InputError(f"label is {brief(label)}, but it must be text in quotes.", "label")
         return cls(canonical(name), settings, label)
 
     @property
     def lists(self) -> dict[str, tuple[Any, ...]]:
-        return {key: values for key, values in self.settings.items() if isinstance(values, tuple)}
+        """The settings that make one policy for each value. For a list parameter, that takes a list of lists."""
+        declared = policy_class(self.name).model_fields
+        lists = {key: values for key, values in self.settings.items() if isinstance(values, tuple)}
+        return {
+            key: values
+            for key, values in lists.items()
+            if key not in declared or not is_list(declared[key]) or any(isinstance(each, tuple) for each in values)
+        }
 
     def edit(self, **changes: Any) -> "Entry":
         return Entry.of({"name": self.name, "label": self.label, **self.settings, **changes})
 
     def policies(self) -> list[Policy]:
-        kind, lists = policy_class(self.name), self.lists
+        kind = policy_class(self.name)
+        lists = self.lists
         try:
             if empty := [key for key, values in lists.items() if not values]:
                 raise InputError(f"{empty[0]} is an empty list. Give it a value, or remove it.", empty[0])
-            return [kind(**{**self.settings, **dict(zip(lists, row, strict=True))}) for row in product(*lists.values())]
+            grid = (dict(zip(lists, row, strict=True)) for row in product(*lists.values()))
+            return [kind(**{**self.settings, **point}) for point in grid]
         except InputError as error:
             raise InputError(f"{self.name}: {error}", error.field) from None
 
@@ -81,13 +96,15 @@ def expand(entries: Sequence[Entry]) -> tuple[Contender, ...]:
     unset: dict[type[Policy], set[str]] = defaultdict(set)
     for _, policy in placed:
         unset[type(policy)] |= {key for key, value in policy.fields().items() if value is None}
-    contenders, used = [], Counter[str]()
+    contenders = []
+    used = Counter[str]()
     for place, policy in placed:
         entry = entries[place]
         shown = policy.tuned_keys() | set(entry.lists) | unset[type(policy)]
-        label = printable(
-            " ".join([entry.label, *policy.spell(entry.lists)]) if entry.label else policy.describe(shown)
-        )
+        if entry.label:
+            label = printable(" ".join([entry.label, *policy.spell(entry.lists)]))
+        else:
+            label = printable(policy.describe(shown))
         used[label] += 1
         contenders.append(Contender(label if used[label] == 1 else f"{label} #{used[label]}", policy, place))
     return tuple(contenders)
@@ -95,7 +112,7 @@ def expand(entries: Sequence[Entry]) -> tuple[Contender, ...]:
 
 def _parse(text: str) -> dict[str, Any]:
     try:
-        name, *words = shlex.split(re.sub(r"\s*([=,])\s*(?=(?:[^\"']|\"[^\"]*\"|'[^']*')*$)", r"\1", text))
+        name, *words = shlex.split(SPACED_SIGN.sub(r"\1", text))
         pairs = dict(word.split("=", 1) for word in words)
         if len(pairs) < len(words) or "name" in pairs or not all(pairs.values()):
             raise ValueError
@@ -104,4 +121,5 @@ def _parse(text: str) -> dict[str, Any]:
         raise InputError(
             f"Cannot read the policy {brief(text)}. Write it like '{example}', with each key once.", "policy"
         ) from None
-    return {key: value if key == "label" else parse_values(value, key) for key, value in pairs.items()} | {"name": name}
+    table = {key: value if key == "label" else parse_values(value, key) for key, value in pairs.items()}
+    return table | {"name": name}

@@ -4,19 +4,20 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import Field, InstanceOf, model_validator
+from pydantic import ConfigDict, Field, InstanceOf, model_validator
 
-from bandit_core.common.errors import InputError, suggestion
+from bandit_core.common.errors import InputError, check_known, suggestion
 from bandit_core.common.limits import MAX_RUNS, MAX_STEPS, MAX_SWEEP_VALUES
 from bandit_core.common.settings import Settings
 from bandit_core.common.text import brief, printable
 from bandit_core.experiment.lineup import Contender, Entry, expand
 from bandit_core.experiment.scenario import Scenario
 from bandit_core.experiment.sizing import check_memory
+from bandit_core.measures.catalogue import MEASURES
+from bandit_core.policies.contract import Policy
 from bandit_core.worlds.reward_model import BOUNDED
 
 FORMAT = 2
-Measure = Literal["reward", "regret", "optimal", "final_optimal", "found_best"]
 SWEEP_KEYS = ("delay", "batch", "drift", "arms", "sd", "spread", "center", "trials")
 
 
@@ -33,7 +34,11 @@ class View(Settings):
 
 
 class Sweep(Settings):
-    measure: Measure = Field(default="regret", description="What to plot against the parameter.")
+    """Besides these keys, it can vary any number that the scenario's world declares."""
+
+    model_config = ConfigDict(extra="allow")
+
+    measure: str = Field(default="regret", description="What to plot against the parameter.")
     delay: tuple[float, ...] | None = None
     batch: tuple[float, ...] | None = None
     drift: tuple[float, ...] | None = None
@@ -45,21 +50,35 @@ class Sweep(Settings):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        keys = [key for key in SWEEP_KEYS if getattr(self, key) is not None]
+        check_known("measure", self.measure, MEASURES)
+        keys = list(self._lists)
         if len(keys) > 1:
             raise InputError(f"The sweep has both {keys[0]} and {keys[1]}, but it can vary only one.", keys[1])
-        if keys and not 1 <= len(self.values) <= MAX_SWEEP_VALUES:
-            wanted = f"it must have from 1 to {MAX_SWEEP_VALUES}"
-            raise InputError(f"The sweep of {keys[0]} has {len(self.values):,} values, but {wanted}.", keys[0])
+        for key, values in self._lists.items():
+            if not isinstance(values, tuple) or not all(_is_number(value) for value in values):
+                raise InputError(
+                    f"The sweep of {brief(key)} is {brief(values)}, but it must be a list of numbers.", key
+                )
+            if not 1 <= len(values) <= MAX_SWEEP_VALUES:
+                wanted = f"it must have from 1 to {MAX_SWEEP_VALUES}"
+                raise InputError(f"The sweep of {key} has {len(values):,} values, but {wanted}.", key)
         return self
 
     @property
+    def _lists(self) -> dict[str, tuple[float, ...]]:
+        return {key: values for key, values in self.fields().items() if key != "measure" and values is not None}
+
+    @property
     def key(self) -> str | None:
-        return next((key for key in SWEEP_KEYS if getattr(self, key) is not None), None)
+        return next(iter(self._lists), None)
 
     @property
     def values(self) -> tuple[float, ...]:
-        return getattr(self, self.key) if self.key else ()
+        return next(iter(self._lists.values()), ())
+
+
+def _is_number(value: object) -> bool:
+    return type(value) in (int, float) and abs(value) < 1e300  # type: ignore[arg-type]
 
 
 class Experiment(Settings):
@@ -102,15 +121,26 @@ class Experiment(Settings):
         if self.score_from > self.steps:
             limit = f"it must be at most steps, {self.steps:,}"
             raise InputError(f"score_from is {brief(self.score_from)}, but {limit}.", "score_from")
-        for contender in self.lineup:
-            if contender.policy.bounded_only and self.scenario.reward_model.family != BOUNDED:
-                raise InputError(
-                    f"{contender.policy.name} needs bounded rewards, but {self.scenario.kind} rewards have no bound. "
-                    "Use thompson or softmax instead, or bernoulli or binomial rewards.",
-                    "rewards",
-                )
-        check_memory(self.scenario, [contender.policy for contender in self.lineup], self.runs, self.steps)
+        if self.sweep.key:
+            check_known("key to sweep", self.sweep.key, dict.fromkeys([*SWEEP_KEYS, *self.scenario.numeric_keys()]))
+        policies = [contender.policy for contender in self.lineup]
+        for policy in policies:
+            self._check_pairing(policy)
+        check_memory(self.scenario, policies, self.runs, self.steps)
         return self
+
+    def _check_pairing(self, policy: Policy) -> None:
+        model = self.scenario.reward_model
+        if policy.bounded_only and model.family != BOUNDED:
+            raise InputError(
+                f"{policy.name} needs bounded rewards, but {self.scenario.world.rewards.name} rewards have no bound. "
+                "Use thompson or softmax instead, or bernoulli, binomial or beta rewards.",
+                "rewards",
+            )
+        try:
+            policy.prior_on(model)
+        except InputError as error:
+            raise InputError(f"{policy.name}: {error}", error.field) from None
 
     @cached_property
     def lineup(self) -> tuple[Contender, ...]:
@@ -143,6 +173,8 @@ class Experiment(Settings):
         steps = changes.get("steps")
         if isinstance(steps, int | float) and 1 <= steps < self.score_from:
             changes = {"score_from": 1 + (self.score_from - 1) * int(steps) // self.steps} | changes
+        if self.scenario.world.users_classes and "scenario" not in changes:
+            changes["scenario"] = self.scenario.edit()  # looks its classes up again, as the line-up does
         edited = super().edit(**changes)
         if self.scenario.data and edited.scenario.data and edited.policy == self.policy:
             return edited._with_fair_tests(self)
@@ -160,7 +192,7 @@ class Experiment(Settings):
 
     def table(self) -> dict[str, Any]:
         """Plain data, with every default filled in and None where a key is not in use."""
-        table = self.model_dump(mode="json", exclude={"policy"})
+        table = self.model_dump(mode="json", exclude={"policy", "scenario"}) | {"scenario": self.scenario.table()}
         kinds = {contender.entry: type(contender.policy) for contender in self.lineup}
         return table | {"policy": [entry.table(kinds[place]) for place, entry in enumerate(self.policy)]}
 

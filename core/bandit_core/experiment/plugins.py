@@ -1,28 +1,30 @@
-"""Loading users' policies from files, and finding the line of a mistake in them."""
+"""Loading users' policies and worlds from files."""
 
 import importlib
 import sys
-import traceback
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import NamedTuple
 
 from bandit_core.common.errors import InputError, PolicyError
-from bandit_core.policies.catalogue import BUILT_IN, canonical, is_built_in
-from bandit_core.policies.contract import DEFINED, Policy
+from bandit_core.hooks.hooked import DEFINED, Hooked
+from bandit_core.hooks.locating import located
+from bandit_core.hooks.registry import canonical
+from bandit_core.policies.catalogue import POLICIES
+from bandit_core.worlds.catalogue import MOTIONS, REWARDS
 
 
 class _Loaded(NamedTuple):
     sources: dict[Path, bytes]  # of the file, and of those beside it that it imported
     neighbours: list[ModuleType]
-    policies: list[type[Policy]]
+    classes: list[type[Hooked]]
 
 
 _loaded: dict[Path, _Loaded] = {}
 
 
-def load_plugin(file: str | Path) -> list[type[Policy]]:
-    """Run a Python file, after which its policies can be used by name. Call it again to pick up edits."""
+def load_plugin(file: str | Path) -> list[type[Hooked]]:
+    """Run a Python file, after which its policies and worlds can be used by name. Call it again to pick up edits."""
     path = Path(file).expanduser().resolve()
     try:
         source = path.read_bytes()
@@ -30,25 +32,32 @@ def load_plugin(file: str | Path) -> list[type[Policy]]:
         raise InputError(f"Cannot read the plug-in {file}: {error.strerror}.", "plugin") from None
     old = _loaded.get(path, _Loaded({}, [], []))
     if old.sources and all(each.is_file() and each.read_bytes() == text for each, text in old.sources.items()):
-        return old.policies
+        return old.classes
     before = len(DEFINED)
     try:
         neighbours = _execute(source, path)
-        policies = [kind for kind in DEFINED[before:] if not is_built_in(kind)]
-        for kind in policies:
+        classes = [kind for kind in DEFINED[before:] if not kind.is_built_in()]
+        for kind in classes:
             kind.model_rebuild()
-        taken = [kind.name for kind in policies if canonical(kind.name) in BUILT_IN]
+        taken = [kind.name for kind in classes if _has_a_built_in_name(kind)]
     except (Exception, SystemExit) as error:
-        DEFINED[before:] = filter(is_built_in, DEFINED[before:])
+        DEFINED[before:] = [kind for kind in DEFINED[before:] if kind.is_built_in()]
         raise PolicyError(located(error, str(path))) from None
     if taken:
-        raise PolicyError(f"{path.name}: the name '{taken[0]}' belongs to a built-in policy. Choose another.")
-    if not policies:
-        raise PolicyError(f'{path.name} defines no policy. Subclass IndexPolicy and give the class a name = "...".')
-    DEFINED[:] = [kind for kind in DEFINED if kind not in old.policies]
+        raise PolicyError(f"{path.name}: the name '{taken[0]}' belongs to a built-in one. Choose another.")
+    if not classes:
+        raise PolicyError(
+            f'{path.name} defines no policy or world. Subclass IndexPolicy or Rewards, and give it a name = "...".'
+        )
+    DEFINED[:] = [kind for kind in DEFINED if kind not in old.classes]
     files = [Path(str(module.__file__)) for module in neighbours]
-    _loaded[path] = _Loaded({path: source} | {each: each.read_bytes() for each in files}, neighbours, policies)
-    return policies
+    _loaded[path] = _Loaded({path: source} | {each: each.read_bytes() for each in files}, neighbours, classes)
+    return classes
+
+
+def _has_a_built_in_name(kind: type[Hooked]) -> bool:
+    catalogues = (POLICIES, REWARDS, MOTIONS)
+    return any(issubclass(kind, each.base) and canonical(kind.name) in each.built_in for each in catalogues)
 
 
 def _execute(source: bytes, path: Path) -> list[ModuleType]:
@@ -59,7 +68,8 @@ def _execute(source: bytes, path: Path) -> list[ModuleType]:
     known = set(sys.modules)
     importlib.invalidate_caches()
     # Python's bytecode cache misses a quick edit that keeps a file's size, so none is written or used here.
-    wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    wrote_bytecode = sys.dont_write_bytecode
+    sys.dont_write_bytecode = True
     sys.path.append(str(path.parent))  # last, so that a file called random.py shadows nothing
     try:
         exec(compile(source, str(path), "exec"), {"__name__": f"bandit_plugin_{path.stem}", "__file__": str(path)})
@@ -86,19 +96,3 @@ def neighbour_modules() -> list[ModuleType]:
     """The files beside plug-ins that are now imported."""
     modules = [module for loaded in _loaded.values() for module in loaded.neighbours]
     return [module for module in modules if sys.modules.get(module.__name__) is module]
-
-
-def source_file(kind: type[Policy]) -> str:
-    methods = (value for base in kind.__mro__ for value in vars(base).values() if isinstance(value, FunctionType))
-    return next(method.__code__.co_filename for method in methods if not method.__name__.startswith("_"))
-
-
-def located(error: BaseException, file: str) -> str:
-    """An exception in one line, with the last line of `file` that it came through."""
-    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
-    detail = str(error)
-    if isinstance(error, SyntaxError):
-        lines, detail = [error.lineno], error.msg
-    where = f", line {lines[-1]}" if lines and lines[-1] else ""
-    first_line = detail.strip().partition("\n")[0]
-    return f"{Path(file).name}{where}: {type(error).__name__}: {first_line}"

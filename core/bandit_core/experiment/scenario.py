@@ -1,70 +1,56 @@
 """The arms that policies face, and how their rewards arrive."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from math import inf, sqrt
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from pydantic import Field, model_validator
+from numpy.typing import ArrayLike
+from pydantic import ConfigDict, Field, model_validator
+from pydantic.fields import FieldInfo
 
-from bandit_core.common.errors import InputError, suggestion
-from bandit_core.common.limits import MAX_ARMS, MAX_MAGNITUDE, MAX_STEPS, MAX_TRIALS
+from bandit_core.common.errors import InputError, PolicyError, check_known, suggestion
+from bandit_core.common.limits import MAX_ARMS, MAX_STEPS
 from bandit_core.common.settings import Settings
 from bandit_core.common.text import brief, count_of, printable
 from bandit_core.data.inference.evidence import Evidence, weigh
 from bandit_core.data.inference.planning import fair_test_sizes
 from bandit_core.data.observations import Observations
 from bandit_core.data.source import DataSource
-from bandit_core.worlds.reward_model import BOUNDED, EXPONENTIAL, GAUSSIAN, POISSON, RewardModel
+from bandit_core.experiment.world import (
+    World,
+    built,
+    built_in_keys,
+    home_of_key,
+    keys_in_use,
+    motion_classes,
+    rewards_of_table,
+    written_out,
+)
+from bandit_core.hooks.hooked import takes_a_number
+from bandit_core.hooks.registry import canonical
+from bandit_core.worlds.catalogue import REWARDS
+from bandit_core.worlds.contract import Real, check_one_for_each_arm
+from bandit_core.worlds.reward_model import RewardModel
+from bandit_core.worlds.state import TrueArm
 
-Rewards = Literal["gaussian", "bernoulli", "binomial", "poisson", "exponential"]
-Real = Annotated[float, Field(ge=-MAX_MAGNITUDE, le=MAX_MAGNITUDE)]
-Size = Annotated[float, Field(ge=0, le=MAX_MAGNITUDE)]
-
-# The legal range of a mean, and how to say it.
-RANGES = {
-    "gaussian": (-inf, inf, ""),
-    "bernoulli": (0.0, 1.0, "a Bernoulli chance must be from 0 to 1"),
-    "binomial": (0.0, 1.0, "a binomial chance per trial must be from 0 to 1"),
-    "poisson": (0.0, inf, "a Poisson mean must be at least 0"),
-    "exponential": (1e-100, inf, "an exponential mean must be above 0 (at least 1e-100)"),
-}
-# Keys that only some scenarios have: their defaults, and where they belong.
-CONDITIONAL: dict[str, tuple[Any, str]] = {
-    "sd": (1.0, "gaussian rewards"),
-    "trials": (10, "binomial rewards"),
-    "payouts": (None, "bernoulli rewards"),
-    "center": (0.0, "gaussian arms drawn per run"),
-    "spread": (1.0, "gaussian, poisson or exponential arms drawn per run"),
-}
-NOT_WITH_DATA = ("rewards", "means", "arms", "names", "drift", "change", *CONDITIONAL)
-
-
-class Change(Settings):
-    step: int = Field(description="The first step with the new means.", ge=1, le=MAX_STEPS)
-    means: tuple[Real, ...] = Field(description="The means from that step on.")
+GOALS = ("maximize", "minimize")
+SET_BY_A_TABLE = ("rewards", "means", "arms", "names")
 
 
 class Scenario(Settings):
-    rewards: Rewards | None = Field(default=None, description="The kind of reward that a pull gives.")
+    """Besides these keys, it has the parameters of its rewards and motions, such as `sd` and `drift`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    rewards: str | None = Field(default=None, description="The kind of reward that a pull gives.")
     means: tuple[Real, ...] | None = Field(default=None, description="Each arm's mean or chance, such as 0.1, 0.2.")
     arms: int | None = Field(
         default=None, description="Instead of means: arms drawn anew for each run.", ge=1, le=MAX_ARMS
     )
-    center: Real | None = Field(default=None, description="The centre of the drawn means.")
-    spread: Size | None = Field(default=None, description="How widely the drawn means differ.")
     names: tuple[str, ...] | None = Field(default=None, description="A name for each arm. Empty: numbers.")
-    sd: Size | tuple[Size, ...] | None = Field(default=None, description="The noise: one number, or one for each arm.")
-    trials: int | None = Field(default=None, description="Trials in each pull.", ge=1, le=MAX_TRIALS)
-    payouts: tuple[Size, ...] | None = Field(default=None, description="What a success pays on each arm. Empty: 1.")
     goal: Literal["maximize", "minimize"] = Field(default="maximize", description="Minimize for costs and durations.")
-    drift: Size = Field(default=0.0, description="The sd of each mean's random step at every pull.")
-    change: tuple[Change, ...] = Field(
-        default=(), description="New means from a step on, such as 500: 0.9, 0.1; 800: ..."
-    )
+    motion: str | None = Field(default=None, description="A way of your own for the arms to move.")
     delay: int = Field(default=0, description="Steps until a reward is ready.", ge=0, le=MAX_STEPS)
     batch: int = Field(default=1, description="Ready rewards arrive after every this many steps.", ge=1, le=MAX_STEPS)
     data: DataSource | None = Field(default=None, description="A table of your own, to take the arms from.")
@@ -73,73 +59,103 @@ class Scenario(Settings):
 
         def __init__(self, *, rewards: str | None = None, means: ArrayLike | None = None, **keys: Any) -> None: ...
 
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return super().__getattr__(name)  # type: ignore[misc]
+        except AttributeError:
+            if name.startswith("_") or name not in built_in_keys():
+                raise
+            return built_in_keys()[name]
+
     @model_validator(mode="before")
     @classmethod
     def _normalise_words(cls, values: Any) -> Any:
         if not isinstance(values, Mapping):
             return values
-        values = dict(values)
-        if isinstance(changes := values.get("change"), Mapping | list | tuple):
-            listed = [changes] if isinstance(changes, Mapping) else changes
-            values["change"] = tuple(_read_change(change, place) for place, change in enumerate(listed, 1))
-        for key, known in (("rewards", RANGES), ("goal", ("maximize", "minimize"))):
-            if isinstance(word := values.get(key), str):
-                values[key] = word.strip().lower().replace("mise", "mize")
-                if values[key] not in known:
-                    raise InputError(f"Unknown {key} {brief(word)}. {suggestion(word, known)}", key)
+        values = {key: value for key, value in values.items() if value is not None or key in cls.model_fields}
+        for key in ("rewards", "motion"):
+            if isinstance(values.get(key), str):
+                values[key] = canonical(values[key])
+        if isinstance(values.get("goal"), str):
+            values["goal"] = values["goal"].strip().lower().replace("mise", "mize")
+            check_known("goal", values["goal"], GOALS)
         return values
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        if self.data:
-            if clash := next((key for key in NOT_WITH_DATA if getattr(self, key)), None):
-                raise InputError(f"{clash} cannot be combined with data, which sets the arms. Remove one.", clash)
+        if "world" in vars(self):  # pydantic validates again when it is put into an experiment
             return self
+        given = dict(self.model_extra or {})
+        if not self.data:
+            vars(self)["rewards"] = self.rewards or self._implied_rewards(given)
+        declared = self._world_keys(given)
+        self._check_keys(given, declared)
+        self._check_arms()
+        rewards = rewards_of_table(self.data) if self.data else built(REWARDS.find(str(self.rewards)), given)
+        motions = [built(kind, given) for kind in motion_classes(self.motion, has_table=bool(self.data))]
+        world = World(written_out(rewards, self.size), tuple(motion for motion in motions if motion.is_active()))
+        world.check(self.means or self._observed_means or (), self.size)
+        # Each key in use now has its checked value or its default.
+        values = {key: value for part in (rewards, *motions) for key, value in part.fields().items()}
+        object.__setattr__(self, "__pydantic_extra__", {key: values[key] for key in declared})
+        vars(self)["world"] = world
+        _ = self.reward_model  # so that a plug-in that does not declare its scale is refused now
+        return self
+
+    def _implied_rewards(self, given: Mapping[str, Any]) -> str:
+        if "trials" in given:
+            return "binomial"
+        are_chances = self.means and "sd" not in given and all(0 <= mean <= 1 for mean in self.means)
+        return "bernoulli" if are_chances or "payouts" in given else "gaussian"
+
+    def _world_keys(self, keys: Mapping[str, Any]) -> dict[str, FieldInfo]:
+        return _world_keys(self.rewards, self.motion, bool(self.data), self.arms is not None, keys)
+
+    def _check_keys(self, given: Mapping[str, Any], declared: Mapping[str, FieldInfo]) -> None:
+        for key in declared.keys() & type(self).model_fields.keys():
+            raise PolicyError(f"A world's parameter cannot be called '{key}', which is a key of every scenario.")
+        unused = [key for key in given if key not in declared]
+        for key in unused:
+            if key not in built_in_keys():
+                known = [*type(self).model_fields, *declared, *built_in_keys()]
+                raise InputError(f"Unknown key {brief(key)}. {suggestion(key, dict.fromkeys(known))}", key)
+        unused = [key for key in unused if given[key] != built_in_keys()[key]]
+        if self.data and (clashes := [*(key for key in SET_BY_A_TABLE if getattr(self, key)), *unused]):
+            raise InputError(f"{clashes[0]} cannot be combined with data, which sets the arms. Remove one.", clashes[0])
+        if unused and (self.means is None) != (self.arms is None):
+            problem = f"{unused[0]} applies only to {home_of_key(unused[0])}."
+            raise InputError(f"{problem} Remove it, or change the scenario.", unused[0])
+
+    def _check_arms(self) -> None:
+        if self.data:
+            return
         if self.means is not None and self.arms is not None:
             raise InputError("A scenario takes either means or arms, not both. Remove arms to keep the means.", "arms")
         if self.means is None and self.arms is None:
             raise InputError("A scenario needs either means, such as [0.1, 0.2], or a number of arms.", "means")
         if not 1 <= self.size <= MAX_ARMS:
             raise InputError(f"means has {self.size:,} values, but it must have from 1 to {MAX_ARMS:,}.", "means")
-        vars(self)["rewards"] = self.rewards or self._implied_rewards()
-        for key, (default, home) in CONDITIONAL.items():
-            if getattr(self, key) is None and self.takes(key):
-                vars(self)[key] = default
-            elif getattr(self, key) is not None and not self.takes(key):
-                raise InputError(f"{key} applies only to {home}. Remove it, or change the scenario.", key)
-        self._check_lists()
-        return self
+        if self.names is not None:
+            check_one_for_each_arm(self.names, self.size, "names", "names")
+            name, times = Counter(self.names).most_common(1)[0]
+            if times > 1:
+                raise InputError(f"names has {brief(name)} twice. Give each arm its own.", "names")
 
-    def _implied_rewards(self) -> Rewards:
-        if self.trials:
-            return "binomial"
-        chances = self.means and self.sd is None and all(0 <= mean <= 1 for mean in self.means)
-        return "bernoulli" if chances or self.payouts else "gaussian"
+    def declared(self) -> dict[str, FieldInfo]:
+        """The keys that this scenario has a use for, in the order of a form."""
+        own = type(self).model_fields
+        first = () if self.data else SET_BY_A_TABLE
+        keys = {key: own[key] for key in first} | self._world_keys(self.model_extra or {})
+        return keys | {key: own[key] for key in own if key not in SET_BY_A_TABLE}
 
-    def _check_lists(self) -> None:
-        lists = [(key, key, getattr(self, key)) for key in ("means", "names", "sd", "payouts")]
-        lists += [("change", f"The change at step {change.step:,}", change.means) for change in self.change]
-        low, high, rule = RANGES[self.kind]
-        for key, subject, values in lists:
-            if not isinstance(values, tuple):
-                continue
-            if len(values) != self.size:
-                needed = f"the scenario has {count_of(self.size, 'arm')}. Give one for each"
-                raise InputError(f"{subject} has {count_of(len(values), 'value')}, but {needed}.", key)
-            if key in ("means", "change") and (bad := [value for value in values if not low <= value <= high]):
-                raise InputError(f"{subject} has {brief(bad[0])}, but {rule}.", key)
-        if twice := _repeated(change.step for change in self.change):
-            raise InputError(f"Two changes have the step {twice[0]}. Keep one of them.", "change")
-        if twice := _repeated(self.names or ()):
-            raise InputError(f"names has {twice[0]} twice. Give each arm its own.", "names")
-        if self.payouts and max(self.payouts) < 1e-100:
-            raise InputError("payouts are all 0, but at least one must be above 0.", "payouts")
-        if self.spread == 0 and self.kind == "exponential":
-            raise InputError(f"spread is 0, but {rule}.", "spread")
+    def numeric_keys(self) -> list[str]:
+        """Those in use that take a single number, and so can be swept."""
+        keys = [key for key, field in self.declared().items() if takes_a_number(field)]
+        return [key for key in keys if key != "arms" or self.arms]
 
-    def takes(self, key: str) -> bool:
-        """Whether this kind of scenario has a use for the key."""
-        return _takes(key, self.rewards, drawn=self.arms is not None) if not self.data else key not in NOT_WITH_DATA
+    def table(self) -> dict[str, Any]:
+        """Plain data, with None for each built-in key that is not in use."""
+        return self.model_dump(mode="json") | {key: _plain(getattr(self, key)) for key in built_in_keys()}
 
     def edit(self, **changes: Any) -> Self:
         """A validated copy. Keys that the changes leave without a use are dropped."""
@@ -147,21 +163,25 @@ class Scenario(Settings):
             if changes.get(one) is not None:
                 changes = {other: None} | changes
         merged = self.fields() | changes
-        rewards, drawn = str(merged["rewards"]).lower(), merged["arms"] is not None
-        return super().edit(**{key: None for key in CONDITIONAL if not _takes(key, rewards, drawn)} | changes)
+        words = [merged[key] if isinstance(merged[key], str) else None for key in ("rewards", "motion")]
+        before = self._world_keys(self.model_extra or {})
+        after = _world_keys(words[0], words[1], bool(merged["data"]), merged["arms"] is not None, merged)
+        # A default belongs to its own world: the sd of beta rewards cannot be a Gaussian's 1.
+        dropped = [key for key, field in before.items() if key not in after or getattr(self, key) == field.default]
+        return super().edit(**dict.fromkeys(dropped) | changes)
+
+    if TYPE_CHECKING:
+
+        @property
+        def world(self) -> World: ...
 
     @property
     def observed(self) -> Observations | None:
         return self.data.observed if self.data else None
 
     @property
-    def kind(self) -> str:
-        """The rewards, or "resampled" for a table that lists amounts."""
-        if not self.observed:
-            return str(self.rewards)
-        if self.observed.binary:
-            return "bernoulli"
-        return "resampled" if self.observed.lists_amounts else "gaussian"
+    def _observed_means(self) -> tuple[float, ...] | None:
+        return tuple(arm.mean for arm in self.observed.arms) if self.observed else None
 
     @property
     def draws_truth(self) -> bool:
@@ -183,7 +203,9 @@ class Scenario(Settings):
 
     @property
     def size(self) -> int:
-        return len(self.observed.arms) if self.observed else self.arms or len(self.means or ())
+        if self.observed:
+            return len(self.observed.arms)
+        return self.arms or len(self.means or ())
 
     @property
     def arm_names(self) -> list[str]:
@@ -191,85 +213,55 @@ class Scenario(Settings):
         return [printable(name) for name in names] if names else [str(arm + 1) for arm in range(self.size)]
 
     @property
-    def first_means(self) -> tuple[float, ...] | None:
+    def first_means(self) -> Sequence[float] | None:
         """The means or chances at step 1, unless arms are drawn per run. For a table, those observed."""
-        if self.observed:
-            return tuple(arm.mean for arm in self.observed.arms)
-        return next((change.means for change in self.change if change.step == 1), self.means)
+        return self._observed_means or self.world.jumps.get(1, self.means)
 
-    @property
-    def scales(self) -> tuple[float, ...]:
-        """What turns each arm's chance into its mean reward."""
-        return self.payouts or (float(self.trials or 1),) * self.size
+    def expected_rewards(self, means: Sequence[float]) -> list[float]:
+        return [float(self.world.rewards.expected(TrueArm(number, mean))) for number, mean in enumerate(means)]
 
     @property
     def mean_rewards(self) -> list[float] | None:
-        """Each arm's mean reward at step 1, unless arms are drawn per run."""
-        return [mean * scale for mean, scale in zip(m, self.scales, strict=True)] if (m := self.first_means) else None
+        """Each arm's mean reward before it moves, unless arms are drawn per run."""
+        return self.expected_rewards(self.first_means) if self.first_means else None
 
-    @property
-    def noises(self) -> tuple[float, ...]:
-        if self.observed:
-            return tuple(arm.sd or 0.0 for arm in self.observed.arms)
-        return self.sd if isinstance(self.sd, tuple) else (self.sd or 0.0,) * self.size
+    @cached_property
+    def span_of_set_means(self) -> tuple[float, ...]:
+        """The least and the most of the mean rewards that `means` and any changes set. Empty if there are none."""
+        phases = [means for means in (self.means, *self.world.jumps.values()) if means]
+        expected = [reward for means in phases[:100] for reward in self.expected_rewards(means)]
+        return (min(expected), max(expected)) if expected else ()
 
     @property
     def stationary(self) -> bool:
-        return not self.drift and not self.change
+        return not self.world.motions
 
     @cached_property
     def reward_model(self) -> RewardModel:
-        sign = self.sign
-        if self.kind in ("bernoulli", "binomial"):
-            width = max(self.scales)
-            return RewardModel(BOUNDED, width, self.trials or 1, sign, offset=0.0 if sign > 0 else width)
-        largest = max(self.first_means or [self.spread or 0.0])
-        if self.kind in ("gaussian", "resampled"):
-            family, sd = GAUSSIAN, max(self.noises)
-        else:
-            family, sd = (POISSON, sqrt(largest)) if self.kind == "poisson" else (EXPONENTIAL, largest)
-        origin = 0.0
-        if self.kind in ("gaussian", "resampled"):
-            origin = sign * float(np.mean(self.first_means or self.center or 0.0))
-        # Formulas divide by the width, so no noise at all counts as very little.
-        return RewardModel(family if sign > 0 else GAUSSIAN, 2 * max(sd, 1e-100), sign=sign, origin=origin)
-
-    def amounts(self, arm: int) -> NDArray[np.float64]:
-        """What an arm of a table pays at its observed mean, in rising order.
-
-        Drawn truths always use the sketch, so that saved results replay exactly without the amounts.
-        """
-        assert self.observed
-        observed = self.observed.arms[arm]
-        if observed.amounts is not None and not self.draws_truth:
-            return observed.amounts
-        assert observed.sketch
-        return observed.mean + observed.sketch.deviations(observed.sd or 0.0)
+        return self.world.reward_model(self.first_means, self.sign)
 
     def summary(self) -> str:
-        parts = [f"{count_of(self.size, f'{self.kind} arm')}{' drawn per run' if self.arms else ''}"]
-        parts += [f"{key} {brief(getattr(self, key))}" for key in ("drift", "delay") if getattr(self, key)]
-        parts += [f"batches of {self.batch:,}"] * (self.batch > 1)
-        parts += [count_of(len(self.change), "change")] * bool(self.change)
-        return ", ".join(parts + ["lower is better"] * (self.goal == "minimize"))
+        arms = count_of(self.size, f"{self.world.rewards.name} arm")
+        parts = [f"{arms} drawn per run" if self.arms else arms]
+        parts += [motion.summary() for motion in self.world.motions]
+        if self.delay:
+            parts.append(f"delay {self.delay:,}")
+        if self.batch > 1:
+            parts.append(f"batches of {self.batch:,}")
+        if self.goal == "minimize":
+            parts.append("lower is better")
+        return ", ".join(parts)
 
 
-def _read_change(change: Any, place: int) -> Any:
-    try:
-        return Change(**change) if isinstance(change, Mapping) else change
-    except InputError as error:
-        raise InputError(f"In change {place}: {error}", "change") from None
+def _world_keys(
+    rewards: str | None, motion: str | None, has_table: bool, drawn: bool, keys: Mapping[str, Any]
+) -> dict[str, FieldInfo]:
+    kind = REWARDS.find(rewards) if rewards and not has_table else None
+    has_range = keys.get("low") is not None or keys.get("high") is not None
+    return keys_in_use(kind, motion_classes(motion, has_table), drawn, has_range)
 
 
-def _repeated(values: Iterable[Any]) -> list[str]:
-    return [brief(value) for value, times in Counter(values).items() if times > 1]
-
-
-def _takes(key: str, rewards: str | None, drawn: bool) -> bool:
-    return {
-        "sd": rewards == "gaussian",
-        "trials": rewards == "binomial",
-        "payouts": rewards == "bernoulli",
-        "center": drawn and rewards == "gaussian",
-        "spread": drawn and rewards not in ("bernoulli", "binomial"),
-    }.get(key, True)
+def _plain(value: Any) -> Any:
+    if isinstance(value, Settings):
+        return value.model_dump(mode="json")
+    return [_plain(item) for item in value] if isinstance(value, tuple) else value

@@ -8,13 +8,18 @@ from numpy.typing import NDArray
 from bandit_core.common.errors import InputError
 from bandit_core.common.limits import MAX_MEMORY
 from bandit_core.experiment.scenario import Scenario
+from bandit_core.hooks.layout import Layout
+from bandit_core.hooks.state import row_count
+from bandit_core.measures.catalogue import MEASURES
+from bandit_core.measures.series import SERIES
 from bandit_core.policies.contract import Policy
-from bandit_core.policies.state import ARM_FIELDS
+from bandit_core.policies.declarations import declared_by, shapes_of
 
 EXACT_STEPS = 10_000
+SHORT_STEPS = 30
 VECTOR = 8  # runs that the widest processors handle in one instruction
-CURVE_BYTES = 6 * 2 * 8  # for each point and policy: a mean and a spread of each series
-TOTAL_BYTES = 5 * 8  # for each run and policy
+CURVE_BYTES = len(SERIES) * 2 * 8  # for each point and policy: a mean and a spread of each series
+TOTAL_BYTES = len(MEASURES) * 8  # for each run and policy
 
 
 def bin_ends(steps: int) -> NDArray[np.int64]:
@@ -22,7 +27,8 @@ def bin_ends(steps: int) -> NDArray[np.int64]:
     if steps <= EXACT_STEPS:
         return np.arange(1, steps + 1)
     turn = steps / 25  # up to here bins grow by a constant factor, and from here they keep their width
-    early, late = np.geomspace(1, turn, 500), np.linspace(turn, steps, 1201)
+    early = np.geomspace(1, turn, 500)
+    late = np.linspace(turn, steps, 1201)
     return np.unique(np.concatenate([early, late]).round().astype(np.int64))
 
 
@@ -37,11 +43,19 @@ def block_count(scenario: Scenario, runs: int, steps: int) -> int:
 
     The line-up and the workers play no part, so they cannot change the order in which figures are summed.
     """
-    plenty = min(1024, max(256, runs // 16))  # with runs to spare, wide blocks spend less time in Python
-    widest = min(plenty, max(16, 2**22 // steps), max(16, 2**13 // scenario.size))
-    widest = min(widest, max(1, 2**21 // pending_size(scenario, steps)), max(VECTOR, 2**18 // scenario.size))
+    # Very short runs take less time than starting their block does, so they go in wider ones.
+    widening = 4 if steps <= SHORT_STEPS else 1
+    widest = min(
+        1024 * widening,
+        max(256, runs // 16),  # enough blocks to share out, and to show progress
+        max(16, 2**22 // steps),
+        max(16, 2**13 * widening // scenario.size),  # what fits the cache
+        max(VECTOR, 2**18 // scenario.size),
+        max(1, 2**21 // pending_size(scenario, steps)),
+    )
     count = -(-runs // widest)
-    return min(runs, count + count % 2)
+    even_count = count + count % 2
+    return min(runs, even_count)
 
 
 def block_runs(block: int, blocks: int, runs: int) -> range:
@@ -51,18 +65,22 @@ def block_runs(block: int, blocks: int, runs: int) -> range:
 def lane_count(runs: int) -> int:
     """Whole vectors are quicker than a remainder, so a block may simulate a few spare runs."""
     lanes = runs if runs <= 2 else -(-runs // VECTOR) * VECTOR
-    return lanes + VECTOR * (lanes % 128 == 0)  # rows a power of two apart would fight over the same cache lines
+    if lanes % 128 == 0:  # rows a power of two apart would fight over the same cache lines
+        return lanes + VECTOR
+    return lanes
 
 
 def block_bytes(scenario: Scenario, policies: Sequence[Policy], runs: int, steps: int) -> int:
     lanes = lane_count(-(-runs // block_count(scenario, runs, steps)))
-    cells = sum(
-        scenario.size * (len(ARM_FIELDS) + len(policy.arm_state) + 1)
-        + policy.memory_size(scenario.size, steps)
-        + 3 * pending_size(scenario, steps)
-        for policy in policies
-    )
+    on_their_way = 3 * pending_size(scenario, steps) + scenario.size
+    cells = sum(_cells_in_a_run(policy, scenario.size, steps) + on_their_way for policy in policies)
     return 8 * lanes * cells + 3 * CURVE_BYTES * min(steps, EXACT_STEPS) * len(policies)
+
+
+def _cells_in_a_run(policy: Policy, arms: int, steps: int) -> int:
+    declared = declared_by(type(policy))
+    shapes = shapes_of(policy, declared.run_arrays + declared.arm_arrays, arms, steps)
+    return row_count(Layout((), (), (), *declared), arms, shapes)
 
 
 def results_bytes(policies: int, runs: int, steps: int) -> int:
@@ -70,7 +88,8 @@ def results_bytes(policies: int, runs: int, steps: int) -> int:
 
 
 def check_memory(scenario: Scenario, policies: Sequence[Policy], runs: int, steps: int) -> None:
-    totals, block = results_bytes(len(policies), runs, steps), block_bytes(scenario, policies, runs, steps)
+    totals = results_bytes(len(policies), runs, steps)
+    block = block_bytes(scenario, policies, runs, steps)
     if totals + block > MAX_MEMORY:
         remedy = "runs or policies" if totals > block else "arms or policies, or a shorter delay, batch or window"
         raise InputError(

@@ -4,13 +4,14 @@ import csv
 import os
 import secrets
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from bandit_core.common.errors import InputError
 
+Reporter = Callable[[float], object] | None  # is given the share that is done, and may raise to stop the writing
 _drafts: set[Path] = set()  # being written, by any thread
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from bandit_core.analysis.gains import gains
 from bandit_core.analysis.provenance import fingerprints_of_format_1
-from bandit_core.analysis.results import MEASURES, SERIES, Curves, Results
+from bandit_core.analysis.results import Curves, Results
 from bandit_core.analysis.studies import Study
 from bandit_core.analysis.verdicts import verdict
 from bandit_core.common.errors import InputError
@@ -22,11 +22,14 @@ from bandit_core.experiment.scenario import Scenario
 from bandit_core.experiment.sizing import bin_ends
 from bandit_core.files.disk import read_text
 from bandit_core.files.experiments import build_experiment, locate, read_experiment
+from bandit_core.measures.catalogue import MEASURES
+from bandit_core.measures.series import SERIES
 from bandit_core.running.sweeps import variants
 
 MISMATCH = "its results do not match its experiment. Export it again."
+ALWAYS_SAVED = ("regret", "reward", "found_best")  # which a verdict needs
 PIECE = 10_000
-RUN_BYTES, POINT_BYTES = 55, 200  # of text for each policy, as measured on the testbed
+RUN_BYTES, POINT_BYTES = 70, 200  # of text for each policy, as measured on the testbed
 OLD_FOUND_BEST = "Found best was saved by an earlier version, which scored the best observed mean and not the answer."
 
 
@@ -40,7 +43,8 @@ class Opened(NamedTuple):
 def report(found: Results | Study) -> dict[str, Any]:
     """The experiment and its headline figures."""
     experiment = found.experiment
-    scenario, means = experiment.scenario, experiment.scenario.mean_rewards
+    scenario = experiment.scenario
+    means = experiment.scenario.mean_rewards
     names = [arm.name for arm in scenario.observed.arms] if scenario.observed else scenario.names or scenario.arm_names
     document: dict[str, Any] = {"format": FORMAT, "version": version("bandit-tui"), "experiment": experiment.table()}
     document["arms"] = means and [{"name": name, "mean": mean} for name, mean in zip(names, means, strict=True)]
@@ -56,7 +60,8 @@ def report(found: Results | Study) -> dict[str, Any]:
 
 def _data(scenario: Scenario, **detail: bool) -> dict[str, Any]:
     assert scenario.observed and scenario.evidence
-    data, evidence = as_plain_data(scenario.observed, **detail), scenario.evidence
+    data = as_plain_data(scenario.observed, **detail)
+    evidence = scenario.evidence
     for arm, weighed in zip(data["arms"], evidence.arms, strict=True):
         arm |= _evidence(weighed)
     ship = evidence.leader.arm.name if evidence.ship else None
@@ -100,7 +105,8 @@ def full_report(found: Results | Study, keep_amounts: bool = False) -> dict[str,
 
 
 def _details(results: Results) -> dict[str, Any]:
-    curves, places = results.curves, range(len(results.labels))
+    curves = results.curves
+    places = range(len(results.labels))
     return {
         "code": results.code,
         "notes": results.notes,
@@ -110,7 +116,7 @@ def _details(results: Results) -> dict[str, Any]:
             | {f"{series}_se": curves.error(series, place) for series in SERIES}
             for place in places
         ],
-        "totals": [{measure: results.per_run(measure, place) for measure in MEASURES} for place in places],
+        "totals": [{measure: results.per_run(measure, place) for measure in results.measures} for place in places],
         "pulls": list(results.pulls),
     }
 
@@ -204,11 +210,14 @@ def _restore(document: dict[str, Any], folder: Path) -> Opened:
 
 
 def _results(experiment: Experiment, document: dict[str, Any]) -> Results:
-    runs, steps, policies = document["runs"], np.array(document["steps"], np.int64), len(experiment.lineup)
+    runs = document["runs"]
+    steps = np.array(document["steps"], np.int64)
+    policies = len(experiment.lineup)
     pairs = [[[each[series], each[f"{series}_se"]] for series in SERIES] for each in document["curves"]]
     moments = np.array(pairs, float).transpose(0, 3, 1, 2)
     moments[..., 1] = moments[..., 1] ** 2 * (runs * (runs - 1))
-    totals = np.array([[each[measure] for each in document["totals"]] for measure in MEASURES], float)
+    measures = tuple(name for name in MEASURES if name in document["totals"][0] or name in ALWAYS_SAVED)
+    totals = np.array([[each[measure] for each in document["totals"]] for measure in measures], float)
     pulls = np.array(document["pulls"], float)
     shapes = (moments.shape[:2], totals.shape[1:], pulls.shape, steps[-1])
     expected = ((policies, len(steps)), (policies, runs), (policies, experiment.scenario.size), experiment.steps)
@@ -216,10 +225,12 @@ def _results(experiment: Experiment, document: dict[str, Any]) -> Results:
     if shapes != expected or not sound or not 1 <= runs <= experiment.runs:
         raise InputError(MISMATCH)
     if "code" in document:
-        code, notes = tuple(map(str, document["code"])), tuple(map(str, document["notes"]))
+        code = tuple(map(str, document["code"]))
+        notes = tuple(map(str, document["notes"]))
     else:
         code = fingerprints_of_format_1(experiment)
         notes = (OLD_FOUND_BEST,) if any(each.policy.has_own_answer() for each in experiment.lineup) else ()
     if len(code) != policies or (np.diff(steps, prepend=0) <= 0).any():
         raise InputError(MISMATCH)
-    return Results(experiment, Curves(steps, runs, moments), totals, pulls, float(document["seconds"]), code, notes)
+    curves = Curves(steps, runs, moments)
+    return Results(experiment, curves, totals, pulls, float(document["seconds"]), code, notes, measures)

@@ -18,7 +18,7 @@ from bandit_core.data.source import DataSource
 from bandit_core.experiment.model import Experiment
 from bandit_core.experiment.presets import PRESETS, preset_path
 from bandit_core.files.disk import check_writable, read_text, write_text
-from bandit_core.policies.catalogue import canonical
+from bandit_core.hooks.registry import canonical
 
 NUMBER_LIST = re.compile(r"= \[\n([-+\de., \n]+)\]")
 MOST_KEPT_AMOUNTS = 100_000
@@ -88,7 +88,8 @@ def without_blanks(value: Any) -> Any:
 
 def save_experiment(experiment: Experiment, file: str | Path, *, with_arms: bool = False) -> None:
     """Write an experiment as TOML. With `with_arms`, or if its table is gone, it holds what was read from that."""
-    path, table = Path(file), experiment.table()
+    path = Path(file)
+    table = experiment.table()
     check_writable(path, [path.suffix.lower()], inputs_of(experiment))
     if source := experiment.scenario.data:
         data = table["scenario"]["data"]

@@ -16,7 +16,7 @@ from bandit_core.analysis.verdicts import headline, table_verdict
 from bandit_core.common.errors import InputError
 from bandit_core.common.limits import MAX_RESULTS_BYTES
 from bandit_core.experiment.model import Experiment
-from bandit_core.files.disk import check_writable, inert, too_large, write_csv, write_text
+from bandit_core.files.disk import Reporter, check_writable, inert, too_large, write_csv, write_text
 from bandit_core.files.documents import full_report, json_pieces, likely_bytes
 from bandit_core.files.experiments import inputs_of
 from bandit_core.files.reports import markdown_report
@@ -25,7 +25,6 @@ from bandit_core.running.replay import Replay
 FIGURES = (".png", ".svg", ".pdf")
 SMALLER_JSON = "Use fewer runs or policies, or export a .csv or a figure."
 Item = TypeVar("Item")
-Reporter = Callable[[float], object] | None  # is given the share that is done, and may raise to stop the export
 
 
 def check_export(path: Path, experiment: Experiment, is_study: bool = False, inputs: Iterable[Path] = ()) -> None:
@@ -55,7 +54,8 @@ def export(
 
     With `keep_amounts`, JSON holds every amount that a table listed.
     """
-    path, is_study = Path(file), isinstance(found, Study)
+    path = Path(file)
+    is_study = isinstance(found, Study)
     done = found.experiment if isinstance(found, Study) or found.complete else found.experiment.edit(runs=found.runs)
     check_export(path, done, is_study)
     if path.suffix.lower() == ".json":
@@ -82,7 +82,7 @@ def export_figure(
     _import_matplotlib()
     from bandit_core.files.figures import save_figure
 
-    save_figure(charts, caption, path, sentences, progress or float)
+    save_figure(charts, caption, path, sentences, progress)
 
 
 def _import_matplotlib() -> None:

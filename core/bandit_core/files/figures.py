@@ -1,7 +1,7 @@
 """Charts for print, through matplotlib."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from textwrap import fill
 
@@ -14,7 +14,7 @@ from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from bandit_core.analysis.charts import Chart
 from bandit_core.common.text import fraction, printable
-from bandit_core.files.disk import replacing
+from bandit_core.files.disk import Reporter, replacing
 
 # Okabe and Ito's colour-blind-safe palette, in the order of the app's, with a darker yellow for white paper.
 COLOURS = ("#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#B8A800", "#D55E00", "#0072B2", "#000000")
@@ -32,7 +32,7 @@ STYLE = {
 
 
 def save_figure(
-    charts: Sequence[Chart], caption: str, path: Path, sentences: Sequence[str], progress: Callable[[float], object]
+    charts: Sequence[Chart], caption: str, path: Path, sentences: Sequence[str], progress: Reporter
 ) -> None:
     """The caption goes with the legend, and the sentences above the charts."""
     message = "\n".join(fill(printable(sentence), LINE_LENGTH + 12) for sentence in sentences)
@@ -47,12 +47,16 @@ def save_figure(
         if message:
             figure.suptitle(message, x=0.015, horizontalalignment="left", fontsize=9)
         panels = figure.subplots(len(charts), squeeze=False)[:, 0]
-        legend = dict(entry for axes, chart in zip(panels, charts, strict=True) for entry in _draw(axes, chart))
-        names, title = [fill(label, LINE_LENGTH - 10) for label in legend], fill(printable(caption), LINE_LENGTH)
+        legend: dict[str, Line2D] = {}
+        for axes, chart in zip(panels, charts, strict=True):
+            legend.update(_draw(axes, chart))
+        names = [fill(label, LINE_LENGTH - 10) for label in legend]
+        title = fill(printable(caption), LINE_LENGTH)
         figure.legend(legend.values(), names, loc="outside lower center", ncols=columns, frameon=False, title=title)
         with replacing(path) as draft:
             figure.savefig(draft, format=path.suffix[1:].lower(), dpi=300)
-            progress(1.0)  # a last chance to cancel
+            if progress:
+                progress(1.0)  # a last chance to cancel
 
 
 def _draw(axes: Axes, chart: Chart) -> list[tuple[str, Line2D]]:
@@ -61,7 +65,8 @@ def _draw(axes: Axes, chart: Chart) -> list[tuple[str, Line2D]]:
         if line.slot is None:
             drawn.append((line.label, axes.plot(line.x, line.y, color="0.45", linestyle="--", linewidth=1)[0]))
             continue
-        colour, marker = COLOURS[line.slot % len(COLOURS)], MARKERS[(line.slot + line.slot // 8) % len(MARKERS)]
+        colour = COLOURS[line.slot % len(COLOURS)]
+        marker = MARKERS[(line.slot + line.slot // 8) % len(MARKERS)]
         every = None if chart.points or len(line.x) < 20 else (0.015 * (line.slot % 8 + 1), 0.14)  # along the curve
         curve = axes.plot(line.x, line.y, color=colour, linewidth=1.2, marker=marker, markersize=4, markevery=every)
         drawn.append((line.label, curve[0]))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bandit_core.analysis.results import Results
 from bandit_core.analysis.table_verdicts import cut_notice
-from bandit_core.analysis.tables import HEADINGS, figures_of, method_line
+from bandit_core.analysis.tables import figures_of, headings_of, method_line
 from bandit_core.analysis.verdicts import simulation_verdict, table_verdict
 from bandit_core.common.text import printable
 from bandit_core.data.inference.wording import KEY, arm_table, reading_notes
@@ -26,7 +26,7 @@ def markdown_report(results: Results) -> str:
         blocks += _table_section(experiment)
     blocks += ["## What the simulation says", *map(_escaped, simulation_verdict(results))]
     ranking = [[results.labels[place], *figures_of(results, place)] for place in results.ranking()]
-    blocks += [_table([["Policy", *HEADINGS.values()], *ranking]), _escaped(method_line(experiment, results.runs))]
+    blocks += [_table([["Policy", *headings_of(results)], *ranking]), _escaped(method_line(experiment, results.runs))]
     if observed := experiment.scenario.observed:
         blocks += [
             "## Caveats",
@@ -38,7 +38,8 @@ def markdown_report(results: Results) -> str:
 
 
 def _table_section(experiment: Experiment) -> list[str]:
-    observed, evidence = experiment.scenario.observed, experiment.scenario.evidence
+    observed = experiment.scenario.observed
+    evidence = experiment.scenario.evidence
     assert observed and evidence
     recommendation, *cautions = table_verdict(experiment.scenario)
     blocks = [*map(_escaped, cut_notice(experiment)), "## What the table says"]

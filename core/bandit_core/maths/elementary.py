@@ -18,7 +18,8 @@ def float_of(bits: int) -> float:
 
 def quick_exp(x: float) -> float:
     """e^x to 15 digits. It gives 0 below -708 and stays finite above 709."""
-    inside = 709.0 if x > 709 else x if x > -708 else -708.0
+    at_least_lowest = x if x > -708 else -708.0
+    inside = 709.0 if x > 709 else at_least_lowest
     twos = floor(inside * 1.4426950408889634 + 0.5)
     r = inside - twos * LN2_HIGH - twos * LN2_LOW
     r2 = r * r
@@ -27,7 +28,8 @@ def quick_exp(x: float) -> float:
     middle = 1 / 24 + r * (1 / 120) + r2 * (1 / 720 + r * (1 / 5040))
     high = 1 / 40320 + r * (1 / 362880) + r2 * (1 / 3628800 + r * (1 / 39916800)) + r4 * (1 / 479001600)
     value = (low + r4 * (middle + r4 * high)) * float_of((twos + 1023) << 52)
-    return value if x > -708 else 0.0 if x <= -708 else x  # the last case passes NaN on
+    zero_or_nan = 0.0 if x <= -708 else x
+    return value if x > -708 else zero_or_nan
 
 
 def quick_log(x: float) -> float:

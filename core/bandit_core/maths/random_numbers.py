@@ -11,7 +11,8 @@ from bandit_core.maths.elementary import bits_of, quick_exp, quick_log
 
 Bits = np.uint64
 STRIDE = Bits(0x9E3779B97F4A7C15)
-FIRST_MIXER, SECOND_MIXER = Bits(0xBF58476D1CE4E5B9), Bits(0x94D049BB133111EB)
+FIRST_MIXER = Bits(0xBF58476D1CE4E5B9)
+SECOND_MIXER = Bits(0x94D049BB133111EB)
 # Below this mean, counting up from 0 is quickest. Above it, Hörmann's rejection samplers take constant time.
 SMALL_COUNT = 12
 
@@ -43,7 +44,9 @@ def binomial(luck: float, trials: float, chance: float) -> float:
     """Successes in `trials`, given one uniform number."""
     p = min(chance, 1 - chance)
     if trials * p < SMALL_COUNT:
-        odds, mass, count = p / (1 - p), quick_exp(trials * quick_log(1 - p)), 0.0
+        odds = p / (1 - p)
+        mass = quick_exp(trials * quick_log(1 - p))
+        count = 0.0
         left = luck if chance <= 0.5 else 1 - luck
         while left > mass > 0 and count < trials:
             left -= mass
@@ -59,10 +62,12 @@ def _large_binomial(key: Bits, trials: float, p: float) -> float:
     sd = sqrt(trials * p * (1 - p))
     b = 1.15 + 2.53 * sd
     a = -0.0873 + 0.0248 * b + 0.01 * p
-    mode, tries = float(floor((trials + 1) * p)), 0
+    mode = float(floor((trials + 1) * p))
+    tries = 0
     while True:
         tries += 2
-        u, v = uniform(random_bits(key, tries)) - 0.5, uniform(random_bits(key, tries + 1))
+        u = uniform(random_bits(key, tries)) - 0.5
+        v = uniform(random_bits(key, tries + 1))
         edge = 0.5 - abs(u)
         count = float(floor((2 * a / edge + b) * u + trials * p + 0.5))
         if not 0 <= count <= trials:
@@ -80,7 +85,8 @@ def poisson(luck: float, mean: float) -> float:
         return float(floor(mean + sqrt(mean) * normal(random_bits(Bits(bits_of(luck)), 1)) + 0.5))
     if mean >= SMALL_COUNT:
         return _large_poisson(Bits(bits_of(luck)), mean)
-    mass, count = quick_exp(-mean), 0.0
+    mass = quick_exp(-mean)
+    count = 0.0
     while luck > mass > 1e-17:
         luck -= mass
         count += 1
@@ -91,10 +97,12 @@ def poisson(luck: float, mean: float) -> float:
 def _large_poisson(key: Bits, mean: float) -> float:
     """Algorithm PTRS of Hörmann 1993."""
     b = 0.931 + 2.53 * sqrt(mean)
-    a, tries = -0.059 + 0.02483 * b, 0
+    a = -0.059 + 0.02483 * b
+    tries = 0
     while True:
         tries += 2
-        u, v = uniform(random_bits(key, tries)) - 0.5, uniform(random_bits(key, tries + 1))
+        u = uniform(random_bits(key, tries)) - 0.5
+        v = uniform(random_bits(key, tries + 1))
         edge = 0.5 - abs(u)
         count = float(floor((2 * a / edge + b) * u + mean + 0.43))
         if edge >= 0.07 and v <= 0.9277 - 3.6224 / (b - 2):

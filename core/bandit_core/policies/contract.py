@@ -2,42 +2,33 @@
 
 from collections.abc import Collection
 from math import inf
-from typing import Any, ClassVar
-
-from pydantic import Field
+from typing import ClassVar
 
 from bandit_core.common.limits import MAX_MAGNITUDE
-from bandit_core.common.settings import Settings
 from bandit_core.common.text import fraction, number
+from bandit_core.hooks.hooked import Hooked, parameter
+from bandit_core.hooks.layout import Array
 from bandit_core.policies.narration import Words
+from bandit_core.policies.priors import Prior, prior_for
 from bandit_core.policies.state import Arm, Run
-from bandit_core.worlds.reward_model import BOUNDED, RewardModel
-
-DEFINED: list[type["Policy"]] = []  # every class that has been given a name, oldest first
+from bandit_core.worlds.reward_model import RewardModel
 
 
-def parameter(default: Any, help: str, *, symbol: str | None = None, **bounds: Any) -> Any:
-    """Declare a parameter. The bounds are `ge`, `gt`, `le` and `lt`, and `symbol` is its short name in labels."""
-    return Field(default, description=help, title=symbol, **bounds)
+class Policy(Hooked):
+    """The hooks are compiled, so they hold only arithmetic."""
 
+    HOOKS = ("start", "prepare", "index", "preference", "chance", "choose", "learn", "learn_all", "answer_score")
+    NEEDED_HOOKS: ClassVar[tuple[str, ...]] = ()
 
-class Policy(Settings):
-    """The hooks are compiled, so they hold only arithmetic. The docstring is the policy's page in the reference."""
-
-    name: ClassVar[str]
     title: ClassVar[str] = ""
     score_name: ClassVar[str] = "index"
     score_is_reward: ClassVar[bool] = False  # whether scores are on the scale of rewards
-    arm_state: ClassVar[tuple[str, ...]] = ()  # the policy's own fields, all 0 at the start
-    run_state: ClassVar[tuple[str, ...]] = ()
+    # The policy's own numbers, vectors and matrices, all 0 at the start.
+    arm_state: ClassVar[tuple[str | Array, ...]] = ()
+    run_state: ClassVar[tuple[str | Array, ...]] = ()
     starts_with_estimates: ClassVar[bool] = False  # whether an arm has an estimate before its first reward
     learns_from_scores: ClassVar[bool] = False  # whether scores must be refreshed between the rewards of a batch
     bounded_only: ClassVar[bool] = False
-
-    @classmethod
-    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
-        if "name" in vars(cls):
-            DEFINED.append(cls)
 
     # Compiled hooks, in the order of a step.
 
@@ -82,6 +73,10 @@ class Policy(Settings):
     def reward_width(self, model: RewardModel) -> float:
         return model.width
 
+    def prior_on(self, model: RewardModel) -> Prior:
+        """What `posterior_draw` starts from."""
+        return prior_for(model, None, None)
+
     def explain_choice(self, arm: Arm, run: Run, words: Words) -> str:
         """Why this arm was pulled, from the state at that moment."""
         raise NotImplementedError
@@ -101,16 +96,22 @@ class Policy(Settings):
     def spell(self, shown: Collection[str]) -> list[str]:
         spelt = []
         for key, field in type(self).model_fields.items():
-            if key in shown and (value := getattr(self, key)) is not None:
-                symbol = field.title or key
-                flag = symbol if value else f"no {symbol}"
-                spelt.append(flag if isinstance(value, bool) else f"{symbol}={fraction(value, below=0.1)}")
+            value = getattr(self, key)
+            symbol = field.title or key
+            if key not in shown or value is None:
+                continue
+            if isinstance(value, bool):
+                spelt.append(symbol if value else f"no {symbol}")
+            else:
+                numbers = value if isinstance(value, tuple) else [value]
+                spelt.append(f"{symbol}={','.join(fraction(each, below=0.1) for each in numbers)}")
         return spelt
 
 
 class IndexPolicy(Policy):
     """Pulls the arm with the highest index. Ties are broken at random, and untried arms come first."""
 
+    NEEDED_HOOKS = ("index",)
     score_is_reward = True
 
     def index(self, arm: Arm, run: Run) -> float:
@@ -124,7 +125,8 @@ class IndexPolicy(Policy):
             return f"{words.name(arm)} has no reward yet, so it goes first."
         if not self.score_is_reward:
             return f"{words.name(arm)} has the best {self.score_name}, {number(arm.score)}{words.ties(arm, run)}."
-        parts = words.split(arm.score, arm.estimate) if arm.n and arm.score != arm.estimate else words.value(arm.score)
+        has_bonus = arm.n and arm.score != arm.estimate
+        parts = words.split(arm.score, arm.estimate) if has_bonus else words.value(arm.score)
         return f"{words.name(arm)} has the {words.best} {self.score_name}{words.ties(arm, run)}: {parts}."
 
 
@@ -141,15 +143,30 @@ class ScaledPolicy(IndexPolicy):
 
 
 class PosteriorPolicy(IndexPolicy):
-    """An index policy with a prior. The Beta prior is proper, so it needs no first round."""
+    """An index policy with a prior. One that has weight is proper, and needs no first round."""
+
+    prior_mean: float | None = parameter(
+        None,
+        "The prior's mean: on bounded rewards a rate. Empty: ½ there.",
+        symbol="μ",
+        ge=-MAX_MAGNITUDE,
+        le=MAX_MAGNITUDE,
+    )
+    prior_weight: float | None = parameter(
+        None, "How many rewards the prior is worth. Empty: 2, if it has a mean.", symbol="w", ge=0, le=1e12
+    )
+
+    def prior_on(self, model: RewardModel) -> Prior:
+        return prior_for(model, self.prior_mean, self.prior_weight)
 
     def tries_each_arm(self, model: RewardModel) -> bool:
-        return model.family != BOUNDED
+        return self.prior_on(model).weight == 0
 
 
 class ChancePolicy(Policy):
     """Draws the arm at random. Define `preference` for a softmax, `chance` for any other rule, or both."""
 
+    NEEDED_HOOKS = ("preference", "chance")
     score_name = "chance"
 
     def preference(self, arm: Arm, run: Run) -> float:

@@ -37,4 +37,4 @@ class Words:
         return f"Q {self.value(estimate)} {'-' if bonus < 0 else '+'} {number(abs(bonus), 4)} = {self.value(score)}"
 
     def ties(self, arm: Arm, run: Run) -> str:
-        return f", drawn from {run.tally:.0f} that tie" if run.tally > 1 and arm.score == run.top else ""
+        return f", drawn from {run._ties:.0f} that tie" if run._ties > 1 and arm.score == run._top_score else ""

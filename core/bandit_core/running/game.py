@@ -13,9 +13,8 @@ class Game:
 
     def __init__(self, experiment: Experiment, steps: int, run: int) -> None:
         self.experiment = experiment.edit(steps=steps, runs=run + 1, score_from=1)
-        self.seats: list[int] = (
-            np.random.default_rng([experiment.seed, run]).permutation(experiment.scenario.size).tolist()
-        )
+        shuffler = np.random.default_rng([experiment.seed, run])
+        self.seats: list[int] = shuffler.permutation(experiment.scenario.size).tolist()
         self.rivals = {label: list(Replay(self.experiment, label, run).pulls()) for label in self.experiment.labels}
         self._replay = Replay(self.experiment.edit(policy="uniform"), 0, run)  # keeps the counts, and never chooses
         self.moment: Moment = self._replay.at(0)

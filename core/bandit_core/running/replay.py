@@ -1,16 +1,16 @@
 """One run of one policy, step by step, forward or back. It is the very run that the experiment averages."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from bandit_core.common.errors import InputError, PolicyError
 from bandit_core.experiment.model import Experiment
-from bandit_core.experiment.plugins import located, source_file
+from bandit_core.hooks.locating import located, source_file
+from bandit_core.hooks.state import Floats, State
 from bandit_core.policies.narration import Words
-from bandit_core.policies.state import Floats, Frame
 
 CHECKPOINT_BYTES = 2**26
 MOST_CHECKPOINTS = 2000
@@ -38,6 +38,7 @@ class Moment:
     scores: Floats  # those that led to the latest pull, or NaN
     truth: Floats
     best: Any  # whether each arm is a best one
+    settings: Floats  # each arm's value as `means` would give it, such as a chance
     reason: str = ""
     update: str = ""
 
@@ -46,16 +47,18 @@ class Replay:
     """`policy` is a label or a place in the line-up, and `run` counts from 0."""
 
     def __init__(self, experiment: Experiment, policy: int | str = 0, run: int = 0, *, debug: bool = False) -> None:
-        from bandit_core.engine.block import Block, Plan
+        from bandit_core.engine.block import Block
+        from bandit_core.engine.plan import Plan
 
         if not 0 <= run < experiment.runs:
             raise InputError(f"There is no run {run}: the {experiment.runs:,} runs are counted from 0.", "run")
-        self.experiment, self.policy = experiment, experiment.lineup[experiment.place(policy)].policy
-        plan = replace(Plan.of(experiment, debug), policies=[self.policy], ends=np.empty(0, np.int64))
-        self._block = block = Block(plan, range(run, run + 1))
-        self._player = player = block.players[0]
+        self.experiment = experiment
+        self.policy = experiment.lineup[experiment.place(policy)].policy
+        plan = Plan(experiment, [self.policy], bin_ends=np.empty(0, np.int64), debug=debug)
+        self._block = Block(plan, range(run, run + 1))
+        (self._player,) = self._block.players
         self._words = Words(experiment.scenario.reward_model, experiment.scenario.arm_names)
-        self._arrays = (player.state, player.pending, player.tally, player.unseen, block.luck.current)
+        self._arrays = [*self._player.arrays(), self._block.luck.current]
         room = min(MOST_CHECKPOINTS, CHECKPOINT_BYTES // sum(array.nbytes for array in self._arrays) + 1)
         self._spacing = max(256, -(-experiment.steps // room))
         self._checkpoints = [self._copy()]
@@ -77,13 +80,15 @@ class Replay:
     def at(self, step: int, history: int = 60, stopped: Callable[[], bool] = bool) -> Moment:
         """Go to a step, with up to `history` pulls leading to it. Once `stopped`, a long jump ends early."""
         step = min(max(step, 0), self.experiment.steps)
-        first = max(step - max(history, 1), 0)
+        history = max(history, 1)
+        first = max(step - history, 0)
         if not first <= self._block.step < step:
             self._seek(first, stopped)
             step -= first - self._block.step
         self._recent += self._trace(step - 1)
         chosen = self._player.next_choice(max(step - 1, 0))
-        self._recent = [*self._recent, *self._trace(step)][-max(history, 1) :]
+        self._recent += self._trace(step)
+        del self._recent[:-history]
         return self._moment(chosen)
 
     def pulls(self) -> Iterator[Pull]:
@@ -91,75 +96,92 @@ class Replay:
         self._seek(0, bool)
         yield from self._trace(self.experiment.steps)
 
-    def _copy(self) -> list[Floats]:
+    def _copy(self) -> list[Any]:
         return [array.copy() for array in self._arrays]
 
     def _seek(self, step: int, stopped: Callable[[], bool]) -> None:
-        block, self._recent = self._block, []
+        block = self._block
+        self._recent = []
         nearest = min(step // self._spacing, len(self._checkpoints) - 1)
         if not nearest * self._spacing <= block.step <= step:
             for array, saved in zip(self._arrays, self._checkpoints[nearest], strict=True):
                 array[:] = saved
             block.step = nearest * self._spacing
+            block.luck.forget_slice()
         while block.step < step:
-            self._play_slice(step, traced=False)
+            stop = self._draw_slice(step)
+            self._player.play(block.step, stop)
+            self._arrive_at(stop)
             if stopped():
                 break
 
-    def _play_slice(self, step: int, traced: bool, arm: int | None = None) -> Floats:
-        block = self._block
-        stop = block.luck.draw(block.step, min(step, (block.step // self._spacing + 1) * self._spacing))
-        trace = np.empty((stop - block.step if traced else 0, 5))
-        self._player.play(block.step, stop, trace, arm)
-        block.step = stop
-        if stop == len(self._checkpoints) * self._spacing:
+    def _draw_slice(self, step: int) -> int:
+        next_checkpoint = (self._block.step // self._spacing + 1) * self._spacing
+        return self._block.luck.draw(self._block.step, min(step, next_checkpoint))
+
+    def _arrive_at(self, step: int) -> None:
+        self._block.step = step
+        if step == len(self._checkpoints) * self._spacing:
             self._checkpoints.append(self._copy())
-        return trace
 
     def _trace(self, step: int, arm: int | None = None) -> Iterator[Pull]:
         while (start := self._block.step) < step:
-            for now, row in enumerate(self._play_slice(step, True, arm).tolist(), start + 1):
-                yield Pull(now, int(row[0]), row[1], bool(row[2]), bool(row[3]), row[4])
+            stop = self._draw_slice(step)
+            pulls = self._player.trace(start, stop, arm)
+            self._arrive_at(stop)
+            for now, pull in enumerate(pulls.tolist(), start + 1):
+                yield Pull(now, *pull)
 
-    def _moment(self, chosen: Frame | None) -> Moment:
-        block, model = self._block, self._words.model
-        frame = self._player.frame() if block.step or not chosen else chosen  # only a choice sets the start values
-        seen, scores = frame.arm_field("n")[:, 0].copy(), np.full(self.experiment.scenario.size, np.nan)
-        means, estimates = (model.in_user_units(frame.arm_field(name)[:, 0]) for name in ("mean", "estimate"))
+    def _moment(self, chosen: State | None) -> Moment:
+        """`chosen` is the state just after the latest choice, if the policy made it."""
+        block = self._block
+        model = self._words.model
+        state = self._player.state
+        if chosen and not block.step:
+            state = chosen  # only a choice sets the start values
+        seen = state.arm_field("n")[:, 0].copy()
+        means = model.in_user_units(state.arm_field("mean")[:, 0])
+        estimates = model.in_user_units(state.arm_field("estimate")[:, 0])
+        scores = np.full(len(seen), np.nan)
         reason = update = ""
         if chosen and block.step:
-            scores, (reason, update) = chosen.arm_field("score")[:, 0], self._explain(chosen, frame)
+            scores = chosen.arm_field("score")[:, 0]
+            reason, update = self._explain(chosen, state)
+        merits = block.luck.merits()
         return Moment(
-            block.step,
-            tuple(self._recent),
-            self._player.pulls[:, 0],
-            seen,
-            np.where(seen > 0, means, np.nan),
-            np.where((seen > 0) | self.policy.starts_with_estimates, estimates, np.nan),
-            model.in_user_units(scores) if self.policy.score_is_reward else scores,
-            block.luck.mean_rewards()[:, 0],
-            block.luck.best_arms()[:, 0],
-            reason,
-            update,
+            step=block.step,
+            recent=tuple(self._recent),
+            pulls=self._player.pulls[:, 0],
+            seen=seen,
+            means=np.where(seen > 0, means, np.nan),
+            estimates=np.where((seen > 0) | self.policy.starts_with_estimates, estimates, np.nan),
+            scores=model.in_user_units(scores) if self.policy.score_is_reward else scores,
+            truth=model.sign * merits[:, 0] + 0.0,
+            best=block.luck.are_best(merits)[:, 0],
+            settings=block.luck.last_means()[:, 0].copy(),
+            reason=reason,
+            update=update,
         )
 
-    def _explain(self, chosen: Frame, learnt: Frame) -> tuple[str, str]:
-        before, after, words = chosen.runs[0], learnt.runs[0], self._words
-        for run in (before, after):
-            vars(run)["defers_rejections"] = False  # nothing would repeat a rejected draw of an explanation
-        arrived, scenario = after.learnt - before.learnt, self.experiment.scenario
+    def _explain(self, chosen: State, learnt: State) -> tuple[str, str]:
+        # Nothing would repeat a rejected draw of an explanation.
+        before = self._player.instance.frame(chosen, _defers_rejections=False).runs[0]
+        after = self._player.instance.frame(learnt, _defers_rejections=False).runs[0]
+        words = self._words
+        scenario = self.experiment.scenario
+        arrived = after.learnt - before.learnt
         try:
             reason = self.policy.explain_choice(before.arms[int(before.choice)], before, words)
             if arrived == 1:
-                pair = before.arms[int(after.pulled)], after.arms[int(after.pulled)]
-                update = self.policy.explain_update(*pair, after, after.reward, words)
+                arm = int(after.pulled)
+                update = self.policy.explain_update(before.arms[arm], after.arms[arm], after, after.reward, words)
         except Exception as error:
             raise PolicyError(located(error, source_file(type(self.policy)))) from error
-        due = -(-(before.s + scenario.delay) // scenario.batch) * scenario.batch
         if arrived == 0:
+            due = -(-(before.s + scenario.delay) // scenario.batch) * scenario.batch
             update = f"Nothing is learnt yet: this reward arrives after step {due:,}."
         elif arrived > 1:
             update = f"The rewards of steps {before.learnt + 1:,} to {after.learnt:,} arrive together."
         elif after.learnt < before.s:
-            update = f"Step {after.learnt:,}'s reward arrives. {words.name(pair[0])}: {update}"
+            update = f"Step {after.learnt:,}'s reward arrives. {words.name(after.arms[arm])}: {update}"
         return reason, update

@@ -6,17 +6,18 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from bandit_core.analysis.provenance import fingerprints
-from bandit_core.analysis.results import MEASURES, Curves, Results
+from bandit_core.analysis.results import Curves, Results
 from bandit_core.common.errors import BanditError, Cancelled, InputError
 from bandit_core.common.limits import MAX_WORKERS
 from bandit_core.experiment.model import Experiment
 from bandit_core.experiment.sizing import bin_ends, block_count, block_runs
+from bandit_core.measures.catalogue import MEASURES
 
 if TYPE_CHECKING:
     from bandit_core.engine.block import Outcome
@@ -36,8 +37,15 @@ class Progress:
     def describe(self) -> str:
         if (left := self.seconds_left) is None:
             return f"{self.stage}…"
-        wait = f"{left:.0f} s" if left < 100 else f"{left / 60:.0f} min" if left < 6000 else f"{left / 3600:,.0f} h"
-        return f"{self.fraction:.0%} done, {wait} left"
+        return f"{self.fraction:.0%} done, {_duration(left)} left"
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    if seconds < 6000:
+        return f"{seconds / 60:.0f} min"
+    return f"{seconds / 3600:,.0f} h"
 
 
 def run(
@@ -76,8 +84,12 @@ def check_workers(workers: int | None) -> None:
 
 class _Job:
     def __init__(self, experiment: Experiment, report: Callable[[Progress], object] | None, cancel: threading.Event):
-        self._experiment, self._report, self._cancel = experiment, report, cancel
-        self._stage, self._started, self._reported = "Starting", time.perf_counter(), 0.0
+        self._experiment = experiment
+        self._report = report
+        self._cancel = cancel
+        self._stage = "Starting"
+        self._started = time.perf_counter()
+        self._reported = 0.0
         self._scheduler: Scheduler | None = None
         self._compiling = threading.Event()
         self._curves: Curves | None = None
@@ -87,22 +99,27 @@ class _Job:
 
     def prepare(self, workers: int | None, cluster: str | None, debug: bool) -> "Scheduler":
         from bandit_core.compiler.cache import compiling
-        from bandit_core.engine.block import Plan
         from bandit_core.engine.cluster import Cluster
+        from bandit_core.engine.plan import Plan
+        from bandit_core.engine.sampling import check_expected
         from bandit_core.engine.schedulers import Threads
 
         plan = Plan.of(self._experiment, debug)
+        self._compiling = compiling
+        check_expected(replace(plan))  # a copy, since a plan that holds machine code cannot be sent to a cluster
         if cluster:
             self._stage = "Connecting to the cluster"
             return Cluster(plan, cluster)
-        self._compiling = compiling
         plan.compile()
         return Threads(plan, workers)
 
     def simulate(self, scheduler: "Scheduler") -> Results:
         experiment = self._experiment
-        self._scheduler, self._stage, self._started = scheduler, "Simulating", time.perf_counter()
-        blocks, queue = block_count(experiment.scenario, experiment.runs, experiment.steps), deque["Future[Outcome]"]()
+        self._scheduler = scheduler
+        self._stage = "Simulating"
+        self._started = time.perf_counter()
+        blocks = block_count(experiment.scenario, experiment.runs, experiment.steps)
+        queue: deque[Future[Outcome]] = deque()
         for block in range(blocks):
             queue.append(scheduler.submit(block_runs(block, blocks, experiment.runs)))
             if len(queue) > 2 * scheduler.width:  # a short queue, so that finished blocks cannot pile up
@@ -139,7 +156,8 @@ class _Job:
     def _results(self) -> Results | None:
         if not self._curves:
             return None
-        runs, seconds = self._curves.runs, time.perf_counter() - self._started
+        runs = self._curves.runs
+        seconds = time.perf_counter() - self._started
         return Results(
             self._experiment, self._curves, self._totals[:, :, :runs], self._pulls / runs, seconds, self._code
         )
@@ -148,8 +166,11 @@ class _Job:
         if not self._scheduler:
             seconds = time.perf_counter() - self._started
             return Progress(f"Compiling, {seconds:.0f} s so far" if self._compiling.is_set() else self._stage)
-        live, results, curves = self._scheduler.live.copy(), self._results(), self._curves
-        steps, merged = self._experiment.steps, results.runs if results else 0
+        live = self._scheduler.live.copy()
+        results = self._results()
+        curves = self._curves
+        steps = self._experiment.steps
+        merged = results.runs if results else 0
         fraction = (merged + sum(block.runs * block.step / steps for block in live.values())) / self._experiment.runs
         if not curves and 0 in live and live[0].step:
             ends = bin_ends(steps)

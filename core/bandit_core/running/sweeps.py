@@ -39,17 +39,23 @@ def sweep(
     experiment: Experiment, *, progress: Callable[[Progress, Study | None], object] | None = None, **options: Any
 ) -> Study:
     """Run a parameter study. `progress` also gets the study so far, and the other options are those of `run`."""
-    queue, done = variants(experiment), list[Results]()
+    queue = variants(experiment)
+    done: list[Results] = []
 
     def report(latest: Progress) -> None:
         assert progress
-        results, to_come = (*done, *filter(None, [latest.results])), len(queue) - len(done) - 1
-        left = latest.seconds_left
-        if left is not None and to_come:
-            left += to_come * (done[-1].seconds if done else left / max(1 - latest.fraction, 1e-3))
-        overall = replace(latest, fraction=(len(done) + latest.fraction) / len(queue), seconds_left=left)
-        progress(overall, Study(experiment, results) if results else None)
+        results = (*done, latest.results) if latest.results else tuple(done)
+        progress(_overall(latest, done, len(queue)), Study(experiment, results) if results else None)
 
     for variant in queue:
         done.append(run(variant, progress=report if progress else None, **options))
     return Study(experiment, tuple(done))
+
+
+def _overall(latest: Progress, done: Sequence[Results], count: int) -> Progress:
+    """The progress of a study of `count` experiments, from that of the one being run."""
+    left = latest.seconds_left
+    if left is not None:
+        seconds_each = done[-1].seconds if done else left / max(1 - latest.fraction, 1e-3)
+        left += (count - len(done) - 1) * seconds_each
+    return replace(latest, fraction=(len(done) + latest.fraction) / count, seconds_left=left)

@@ -13,10 +13,10 @@ from bandit_core.common.errors import Cancelled
 from bandit_core.common.text import printable
 from bandit_core.data.questions import Question
 from bandit_core.experiment.model import Experiment
-from bandit_core.files.disk import check_writable
+from bandit_core.files.disk import Reporter, check_writable
 from bandit_core.files.documents import Opened
 from bandit_core.files.experiments import save_experiment
-from bandit_core.files.exports import FIGURES, Reporter, check_export, check_replay, export, export_figure, export_pulls
+from bandit_core.files.exports import FIGURES, check_export, check_replay, export, export_figure, export_pulls
 from bandit_tui.app.dialogs.asking import complain
 from bandit_tui.app.dialogs.files import Export, ExportDialog, FilePicker
 from bandit_tui.app.dialogs.question import QuestionPicker

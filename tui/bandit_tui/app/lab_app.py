@@ -99,6 +99,7 @@ class BanditApp(App[None]):
 
     def on_load(self) -> None:
         textual_internals.start_tasks_lazily()
+        textual_internals.guard_paging()
         # Workers that a plug-in holds up must not use up the default pool, which has only a few threads.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(MOST_THREADS))
 

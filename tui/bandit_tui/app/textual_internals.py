@@ -12,6 +12,7 @@ from typing import Any
 
 from textual._styles_cache import StylesCache
 from textual.app import App
+from textual.widgets import OptionList
 
 from bandit_tui.app.pacing import Pacer
 
@@ -23,6 +24,16 @@ MOST_QUEUED_WRITES = 2
 def start_tasks_lazily() -> None:
     """From Python 3.12 Textual starts tasks eagerly, and an Input then fails if its screen is not yet on the stack."""
     asyncio.get_running_loop().set_task_factory(None)
+
+
+def _move_page_once_drawn(options: OptionList, direction: Any, move_page: Any = OptionList._move_page) -> None:
+    if (options.highlighted or 0) in options._index_to_line:
+        move_page(options, direction)
+
+
+def guard_paging() -> None:
+    """PageDown crashes any list that has not been drawn yet, such as that of a drop-down which is just opening."""
+    OptionList._move_page = _move_page_once_drawn  # type: ignore[method-assign, assignment]
 
 
 def forget_closed_widgets() -> None:

@@ -30,7 +30,7 @@ def _shared(
     scenario: Annotated[
         list[str] | None, _option("Replace the scenario with these keys: 'arms=5, sd=2'.", "TOML")
     ] = None,
-    rewards: Annotated[str | None, _option("gaussian, bernoulli, binomial, poisson or exponential.", "KIND")] = None,
+    rewards: Annotated[str | None, _option("A kind of reward that `list` names, such as poisson.", "KIND")] = None,
     goal: Annotated[str | None, _option("maximize or minimize.", "GOAL")] = None,
     drift: Annotated[str | None, _option("The sd of each mean's random step.", "SD")] = None,
     delay: Annotated[str | None, _option("Steps until a reward is ready.", "N")] = None,
@@ -49,7 +49,7 @@ def _shared(
     sheet: Annotated[str | None, _option("The sheet of a workbook.", "NAME")] = None,
     control: Annotated[str | None, _option("The arm to compare the others with.", "NAME")] = None,
     truth: Annotated[str | None, _option("Each run's true means. Default: drawn.", "drawn|observed")] = None,
-    plugin: Annotated[list[Path] | None, _option("Load your own policies. Repeatable.", "FILE.py")] = None,
+    plugin: Annotated[list[Path] | None, _option("Load your own policies or worlds. Repeatable.", "FILE.py")] = None,
     workers: Annotated[int | None, _option("Threads to use. Default: all cores.", "N")] = None,
     cluster: Annotated[str | None, _option("Run on the Dask scheduler at this address.", "ADDRESS")] = None,
     plain: Annotated[bool, typer.Option("--plain", help="Draw with ASCII only.")] = False,
@@ -68,7 +68,8 @@ def _only_value(name: str, values: list[Any] | None) -> Any:
 
 def _takes_experiment(command: Callable[..., int]) -> Callable[..., int]:
     """Add the shared options to a command. Its first parameter gets those that were given."""
-    shared, own = inspect.signature(_shared).parameters, list(inspect.signature(command).parameters.values())[1:]
+    shared = inspect.signature(_shared).parameters
+    own = list(inspect.signature(command).parameters.values())[1:]
 
     @wraps(command)
     def wrapper(**values: Any) -> int:
@@ -87,7 +88,7 @@ Out = Annotated[list[Path] | None, _option("Write a .csv, .json, .md, .png, .svg
 KeepAmounts = Annotated[bool, typer.Option("--keep-amounts", help="Put all of a table's amounts in a .json file.")]
 Rerun = Annotated[bool, typer.Option("--rerun", help="Simulate saved results again.")]
 Debug = Annotated[bool, typer.Option("--debug", help="Run policies uncompiled, so that breakpoint() works.")]
-Plugins = Annotated[list[Path] | None, _option("Include the policies of this file.", "FILE.py")]
+Plugins = Annotated[list[Path] | None, _option("Include the policies and worlds of this file.", "FILE.py")]
 
 
 @cli.callback(invoke_without_command=True, subcommand_metavar="[EXPERIMENT] | COMMAND")
@@ -144,7 +145,7 @@ def _sweep(
     over: Annotated[
         list[str] | None, _option("Vary a scenario key: delay=0,10,100 or sd=0.1..10:5:log.", "KEY=VALUES")
     ] = None,
-    measure: Annotated[str | None, _option("regret, reward, optimal, final_optimal or found_best.", "NAME")] = None,
+    measure: Annotated[str | None, _option("regret, or another measure that `list` names.", "NAME")] = None,
     json: Json = False,
     out: Out = None,
     keep_amounts: KeepAmounts = False,
@@ -162,15 +163,15 @@ def _sweep(
 
 @cli.command("list")
 def _list(plugin: Plugins = None) -> None:
-    """Name the presets and the policies."""
+    """Name the presets, policies, worlds and measures."""
     from bandit_tui.cli.catalogue import list_command
 
     list_command(plugin or [])
 
 
 @cli.command("show")
-def _show(name: Annotated[str, typer.Argument(help="A preset or a policy.")], plugin: Plugins = None) -> None:
-    """Print a preset as TOML, or a policy's formula and parameters."""
+def _show(name: Annotated[str, typer.Argument(help="A preset, a policy or a world.")], plugin: Plugins = None) -> None:
+    """Print a preset as TOML, or the formula and parameters of a policy or a world."""
     from bandit_tui.cli.catalogue import show_command
 
     show_command(name, plugin or [])

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from bandit_core.policies.state import Floats
+from bandit_core.hooks.state import Floats
 
 Stroke = tuple[Floats, Floats, int]  # x and y from 0 to 1, and a pen from 0 to 200
 FIRST_PEN = 16  # pens travel as colour numbers, past the sixteen that have other escape codes

@@ -7,8 +7,9 @@ from rich.cells import cell_len
 
 from bandit_core.analysis.results import Results
 from bandit_core.analysis.studies import Study
-from bandit_core.analysis.tables import HEADINGS, figures_of, interval, signed_interval
+from bandit_core.analysis.tables import figures_of, headings_of, interval, signed_interval
 from bandit_core.common.text import fraction, percent
+from bandit_core.measures.catalogue import MEASURES
 from bandit_tui.drawing.axes import Scale, tick_row
 from bandit_tui.drawing.rows import Row, Span, fit, fit_label, marker, table
 
@@ -20,11 +21,14 @@ def _name(label: str, slot: int, action: str = "") -> Span:
 def ranking_rows(results: Results, width: int, chosen: int | None = None) -> list[Row]:
     body = []
     for rank, place in enumerate(results.ranking(), 1):
-        action, role = f"watch({place})", "strong" if place == chosen else ""
+        action = f"watch({place})"
+        role = "strong" if place == chosen else ""
         figures = [Span(figure, role, action) for figure in figures_of(results, place)]
-        pointer = "" if chosen is None else "▶" if place == chosen else " "
+        pointer = ""
+        if chosen is not None:
+            pointer = "▶" if place == chosen else " "
         body.append([Span(f"{pointer}{rank}", role, action), _name(results.labels[place], place, action), *figures])
-    return table(["", "Policy", *HEADINGS.values()], body, width, left=2)
+    return table(["", "Policy", *headings_of(results)], body, width, left=2)
 
 
 def spread_rows(results: Results, width: int) -> list[Row]:
@@ -32,12 +36,14 @@ def spread_rows(results: Results, width: int) -> list[Row]:
     order = results.ranking()
     boxes = [np.quantile(results.per_run("regret", place), [0, 0.25, 0.5, 0.75, 1]) for place in order]
     indent = min(max(map(cell_len, results.labels)) + 3, width * 2 // 5)
-    cells, scale = max(1, width - indent), Scale.between(0, max(box[-1] for box in boxes))
+    cells = max(1, width - indent)
+    scale = Scale.between(0, max(box[-1] for box in boxes))
     rows = [tick_row(scale, cells, indent)[0]]
     for place, box in zip(order, boxes, strict=True):
         least, lower, median, upper, worst = (scale.cell(value, cells) for value in box)
         glyphs = [" "] * least + ["─"] * (worst - least + 1)
-        glyphs[least], glyphs[worst] = "├", "┤"
+        glyphs[least] = "├"
+        glyphs[worst] = "┤"
         glyphs[lower : upper + 1] = "▒" * (upper - lower + 1)
         glyphs[median] = "█"
         name = _name(results.labels[place], place)
@@ -46,9 +52,13 @@ def spread_rows(results: Results, width: int) -> list[Row]:
 
 
 def pulls_rows(results: Results, place: int, arms: Sequence[int], width: int) -> list[Row]:
-    scenario, shares = results.experiment.scenario, results.pulls[place] / results.experiment.steps
-    names = [f"#{arm + 1}" if arm else "best" for arm in range(scenario.size)] if scenario.arms else scenario.arm_names
-    indent, most = min(max(map(cell_len, names)), width // 3), shares.max()
+    scenario = results.experiment.scenario
+    shares = results.pulls[place] / results.experiment.steps
+    names = scenario.arm_names
+    if scenario.arms:
+        names = ["best", *(f"#{rank}" for rank in range(2, scenario.size + 1))]
+    indent = min(max(map(cell_len, names)), width // 3)
+    most = shares.max()
     rows = []
     for arm in arms:
         eighths = round(8 * max(width - indent - 8, 0) * shares[arm] / most)
@@ -67,7 +77,7 @@ def best_settings_rows(study: Study, width: int, chosen: int) -> list[Row]:
         ]
         for slot, curve in ranked
     ]
-    return table(["", "★ Best", HEADINGS[study.measure]], body, width)
+    return table(["", "★ Best", MEASURES[study.measure].heading], body, width)
 
 
 def all_settings_rows(study: Study, width: int) -> list[Row]:
@@ -76,10 +86,13 @@ def all_settings_rows(study: Study, width: int) -> list[Row]:
     for curve in study.curves:
         for point in curve.points:
             gap = "★ best" if point is curve.best else signed_interval(curve.against_best(point), study.measure)
-            texts = (fraction(point.value), interval(point.estimate, study.measure), gap)
-            body.append([Span(text if curve.key or place == 1 else "") for place, text in enumerate(texts)])
-    heading, *rest = table([study.experiment.sweep.key or "Value", HEADINGS[study.measure], "Vs best"], body, width)
-    rows, settings = [heading], iter(rest)
+            figure = interval(point.estimate, study.measure)
+            texts = (fraction(point.value), figure, gap) if curve.key else ("", figure, "")
+            body.append([Span(text) for text in texts])
+    header = [study.experiment.sweep.key or "Value", MEASURES[study.measure].heading, "Vs best"]
+    heading, *rest = table(header, body, width)
+    rows = [heading]
+    settings = iter(rest)
     for slot, curve in enumerate(study.curves):
         rows += [[_name(curve.label, slot)], *(next(settings) for _ in curve.points)]
     return rows

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from bandit_core.analysis.charts import Chart, Line
 from bandit_core.common.text import number, percent
-from bandit_core.policies.state import Floats
+from bandit_core.hooks.state import Floats
 from bandit_tui.drawing.axes import Scale, tick_labels, tick_row
 from bandit_tui.drawing.braille import trace
 from bandit_tui.drawing.rows import MARKERS, Row, Span, joined, marker

@@ -14,7 +14,7 @@ from bandit_core.experiment.presets import PRESETS
 from bandit_core.experiment.scenario import Scenario
 from bandit_core.files.documents import Opened, open_any
 from bandit_core.files.experiments import inputs_of
-from bandit_core.policies.catalogue import canonical
+from bandit_core.hooks.registry import canonical
 
 DEFAULT_PRESET = "testbed"
 

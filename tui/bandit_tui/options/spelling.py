@@ -9,7 +9,6 @@ from bandit_core.common.text import printable
 from bandit_core.common.values import spell_value
 from bandit_core.experiment.lineup import Entry
 from bandit_core.experiment.model import Experiment
-from bandit_core.experiment.scenario import Scenario
 from bandit_core.files.documents import open_any
 from bandit_core.files.experiments import without_blanks
 from bandit_tui.options.resolving import DEFAULT_PRESET
@@ -21,14 +20,14 @@ def command_for(experiment: Experiment, preset: str | None, setup: RunOptions, v
     base = open_any(preset or DEFAULT_PRESET).experiment
     words = ["bandit-tui", verb, *filter(None, [preset])]
     for key in ("runs", "steps", "seed", "score_from"):
-        if getattr(experiment, key) != getattr(base, key) or (
-            key == "score_from" and base.score_from > experiment.steps
-        ):
+        would_follow_steps = key == "score_from" and base.score_from > experiment.steps
+        if getattr(experiment, key) != getattr(base, key) or would_follow_steps:
             words += [f"--{key.replace('_', '-')}", str(getattr(experiment, key))]
-    if (scenario := experiment.table()["scenario"]) != base.table()["scenario"]:
-        defaults = {key: field.default for key, field in Scenario.model_fields.items()}
-        keys = {key: value for key, value in without_blanks(scenario).items() if value != defaults[key]}
-        words += ["--scenario", _inline(keys)[1:-1]]
+    if (scenario := experiment.scenario.table()) != base.scenario.table():
+        declared = experiment.scenario.declared()
+        keys = without_blanks(scenario).items()
+        given = {key: value for key, value in keys if key in declared and value != declared[key].default}
+        words += ["--scenario", _inline(given)[1:-1]]
     if experiment.table()["policy"] != base.table()["policy"]:
         words += [word for entry in experiment.policy for word in ("--policy", _spell_entry(entry))]
     if verb == "sweep":
@@ -62,5 +61,6 @@ def _spell_entry(entry: Entry) -> str:
     words = [entry.name]
     for key, value in entry.settings.items():
         text = spell_value(value).replace(" ", "")
-        words.append(f"{key}=[{text}]" if isinstance(value, tuple) and len(value) == 1 else f"{key}={text}")
+        looks_like_a_number = isinstance(value, tuple) and "," not in text and "[" not in text
+        words.append(f"{key}=[{text}]" if looks_like_a_number else f"{key}={text}")
     return " ".join(words + ([f"label={shlex.quote(printable(entry.label))}"] if entry.label else []))

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandit_core.data.inference.truth import Floats, cautious_sds, plausible_means
+from bandit_core.data.inference.truth import cautious_sds, plausible_means
 from bandit_core.data.observations import Observations, ObservedArm
+from bandit_core.hooks.state import Floats
 from bandit_core.maths.significance import beyond_chance
 
 Z = 1.959964  # for 95% intervals
@@ -120,7 +121,8 @@ def _lift(arm: _Mean, control: _Mean) -> Range | None:
 
 def _ratio_limit(top: float, top_reach: float, bottom: float, bottom_reach: float, side: int) -> float | None:
     """A root of (top - r·bottom)² = top_reach² + (r·bottom_reach)²."""
-    square, constant = bottom**2 - bottom_reach**2, top**2 - top_reach**2
+    square = bottom**2 - bottom_reach**2
+    constant = top**2 - top_reach**2
     root = sqrt(max((top * bottom) ** 2 - square * constant, 0.0))
     if side < 0 and top == top_reach:
         return 0.0

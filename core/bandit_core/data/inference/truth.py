@@ -12,9 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bandit_core.data.observations import Observations
+from bandit_core.hooks.state import Floats
 from bandit_core.maths.random_numbers import random_bits, uniform
-
-Floats = NDArray[np.float64]
 
 TAUS = np.geomspace(1e-4, 1, 25)
 WIDTH_STEP = 0.5  # between the logarithms of neighbouring widths
@@ -29,11 +28,13 @@ class Truth:
         means = np.array([arm.fair_mean for arm in observed.arms])
         counts = np.array([arm.fair_count for arm in observed.arms])
         if observed.binary:  # Anscombe's form, under which no successes is not certainty
-            self._origin, self._unit = 0.0, 1.0
+            self._origin = 0.0
+            self._unit = 1.0
             self._scores = 2 * np.arcsin(np.sqrt((means * counts + 3 / 8) / (counts + 3 / 4)))
             self._errors = 1 / np.sqrt(counts + 1 / 2)
         else:
-            self._origin, self._unit = float(means.mean()), pooled_sd(observed)
+            self._origin = float(means.mean())
+            self._unit = pooled_sd(observed)
             self._scores = (means - self._origin) / self._unit
             self._errors = cautious_sds(observed) / self._unit / np.sqrt(counts)
         widest = 100 * max(1.0, float(np.ptp(self._scores)))
@@ -46,12 +47,14 @@ class Truth:
     def _fit(self) -> tuple[Floats, Floats]:
         """A grid of centres, and the posterior by centre and τ. The grid is made finer where the posterior lies."""
         fitted = np.unique(np.linspace(0, len(self._scores) - 1, MOST_FITTED_ARMS).astype(int))
-        scores, errors = self._scores[fitted], self._errors[fitted]
+        scores = self._scores[fitted]
+        errors = self._errors[fitted]
         landmarks = np.argsort(scores)[np.linspace(0, len(scores) - 1, 7).astype(int)]
         reaches = np.array([0.5, 1, 2, 4, 16, 64])
         nearby = scores[landmarks, None] + errors[landmarks, None] * np.concatenate([-reaches, [0], reaches])
         coarse = np.unique([*nearby.ravel(), scores.min() - 3, scores.max() + 3])
-        centres, chances = coarse, self._posterior(coarse, scores, errors)
+        centres = coarse
+        chances = self._posterior(coarse, scores, errors)
         for points in (40, 120):
             masses = chances.sum(axis=1)
             quantiles = (np.arange(points) + 0.5) / points * masses.sum()
@@ -85,7 +88,9 @@ class Truth:
 
         arms = len(self._scores)
         luck: Floats = uniform(random_bits(keys[:, None], np.arange(1, 2 * arms + 2)))  # type: ignore[arg-type, assignment]
-        shared_luck, width_luck, own_luck = luck[:, 0], luck[:, 1 : arms + 1], luck[:, arms + 1 :]
+        shared_luck = luck[:, 0]
+        width_luck = luck[:, 1 : arms + 1]
+        own_luck = luck[:, arms + 1 :]
         centre_places, tau_places = np.divmod(np.searchsorted(self._cumulative[:-1], shared_luck), len(TAUS))
         centres = self._centres[centre_places, None]
         gaps = self._scores - centres

@@ -24,7 +24,9 @@ from bandit_core.data.options import STANDARD_INPUT
 MAX_BYTES = 500 * 10**6
 MAX_CELLS = 250 * 10**6  # what a text file of that size could hold. Parquet packs far more into it.
 ENCODINGS = ["utf-8", "cp1252", "latin-1"]  # tried in this order, unless there is a byte-order mark
-GZIP, PARQUET, WORKBOOKS = b"\x1f\x8b", b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+GZIP = b"\x1f\x8b"
+PARQUET = b"PAR1"
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @contextmanager
@@ -111,7 +113,8 @@ def _load_text(workspace: Workspace, content: bytes, name: str) -> Table:
 
 def _load_records(workspace: Workspace, content: bytes, name: str, source: str) -> Table:
     """From a format whose columns have names and types. The names become a first row, as in a text file."""
-    database, copy = workspace.database, workspace.folder / "records"
+    database = workspace.database
+    copy = workspace.folder / "records"
     copy.write_bytes(content)
     try:
         # JSON is parsed once into a table. Parquet is only looked at, until its size is known.

@@ -26,7 +26,8 @@ def arms_named(tallies: Tallies) -> list[int]:
 
 def with_pulled_arms(tallies: Tallies, named: list[int], notes: list[str]) -> Tallies:
     """Only the arms that have pulls, numbered from 0 in the order of the report."""
-    names, pulls = tallies.arms.names, tallies.by_arm(tallies.counts)
+    names = tallies.arms.names
+    pulls = tallies.by_arm(tallies.counts)
     pulled = [code for code in named if pulls[code] > 0]
     if not pulled:
         raise InputError("No row has an arm, a trial and a reward. Check the columns, or fill the rows in.", "data")

@@ -15,8 +15,9 @@ from bandit_core.data.options import NO_COLUMN, is_switched_off
 from bandit_core.data.questions import Answer, Question
 from bandit_core.data.shape.columns import Column, find_place
 from bandit_core.data.shape.roles import Roles
-from bandit_core.data.summarise.tallies import Floats, Tallies
+from bandit_core.data.summarise.tallies import Tallies
 from bandit_core.data.vocabulary import Meaning
+from bandit_core.hooks.state import Floats
 from bandit_core.maths.significance import beyond_chance
 
 MOST_CELLS = 10**7
@@ -72,7 +73,8 @@ def _may_group(column: Column, roles: Roles) -> bool:
 
 
 def _groups(column: Column, tallies: Tallies) -> Codes | None:
-    table, cell = tallies.table, f"c{column.place}"
+    table = tallies.table
+    cell = f"c{column.place}"
     if column.meaning is not Meaning.DATE:
         labels = table.labels(cell)
     elif column.numeric and len(column.distinct) > MOST_GROUPS_IN_A_LOG:
@@ -124,7 +126,8 @@ def _confounds(column: Column, groups: Codes, tallies: Tallies, roles: Roles, is
 def _gives_the_reward_away(tallies: Tallies, groups: Codes) -> bool:
     """Such as a plan of "none" for everyone who did not buy."""
     paid = tallies.totals != 0
-    has_paid, has_unpaid = np.bincount(groups, paid) > 0, np.bincount(groups, ~paid) > 0
+    has_paid = np.bincount(groups, paid) > 0
+    has_unpaid = np.bincount(groups, ~paid) > 0
     return bool(paid.any() and not paid.all() and not (has_paid & has_unpaid).any())
 
 

@@ -13,8 +13,9 @@ from bandit_core.data.questions import Answer, Question
 from bandit_core.data.shape.columns import Column
 from bandit_core.data.shape.roles import Roles
 from bandit_core.data.summarise.groups import combined
-from bandit_core.data.summarise.tallies import Floats, Tallies
+from bandit_core.data.summarise.tallies import Tallies
 from bandit_core.data.vocabulary import Meaning
+from bandit_core.hooks.state import Floats
 
 TELLING_WORDS = {"cumulative", "cum", "cumul", "running", "accumulated"}
 DATE_FORMATS = ("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%d.%m.%Y", "%d-%m-%Y", "%d %b %Y", "%b %d, %Y")
@@ -107,7 +108,8 @@ def _rises(values: Floats | Codes, series: Codes) -> bool:
 def _runs_on(values: Floats, series: Codes) -> bool:
     """Like `_rises`, but a refund or a filter of bots may lower a running total a little now and then."""
     continues = _continues(series)
-    before, after = values[:-1][continues], values[1:][continues]
+    before = values[:-1][continues]
+    after = values[1:][continues]
     return bool((after >= 0.9 * before).all() and np.count_nonzero(after < before) <= len(before) / 3)
 
 
@@ -130,7 +132,8 @@ def _increments(tallies: Tallies, series: Codes) -> Tallies:
     continues = _continues(series)
     if tallies.variances is not None:
         return tallies.without(np.append(continues, False), "included in a later row")
-    counts, totals = tallies.counts.copy(), tallies.totals.copy()
+    counts = tallies.counts.copy()
+    totals = tallies.totals.copy()
     counts[1:] -= tallies.counts[:-1] * continues
     totals[1:] -= tallies.totals[:-1] * continues
     return replace(tallies, counts=counts, totals=totals)

@@ -87,7 +87,8 @@ def _without_called_totals(tallies: Tallies, column: Column, parts: Sequence[Col
     called = labels.where(lambda name: is_total(name) or words_of(name)[:1] == ["all"]) | _totals_of_an_arm(labels)
     if not called.any():
         return tallies
-    groups, counts = _groups_across(tallies, column, parts), np.nan_to_num(tallies.counts)
+    groups = _groups_across(tallies, column, parts)
+    counts = np.nan_to_num(tallies.counts)
     of_total, of_parts = (np.bincount(groups, counts * rows)[groups] for rows in (called, ~called))
     is_off = (np.bincount(groups, called)[groups] == 1) & (of_parts > 0) & ~np.isclose(of_parts, of_total, ROUNDING)
     is_off &= trust_totals & tallies.arms.where(bool)
@@ -100,8 +101,10 @@ def _without_called_totals(tallies: Tallies, column: Column, parts: Sequence[Col
 def _indented_parts(tallies: Tallies) -> Mask:
     """A compact pivot table lists each arm, and then its parts in the same column. Saving loses the indents."""
     rows = np.flatnonzero(~tallies.arms.where(is_total))
-    counts, totals = np.nan_to_num(tallies.counts[rows]), np.nan_to_num(tallies.totals[rows])
-    running_counts, running_totals = np.cumsum(counts), np.cumsum(totals)
+    counts = np.nan_to_num(tallies.counts[rows])
+    totals = np.nan_to_num(tallies.totals[rows])
+    running_counts = np.cumsum(counts)
+    running_totals = np.cumsum(totals)
     is_part = np.zeros(len(tallies.rows), bool)
     head = 0
     while head < len(rows):
@@ -119,7 +122,8 @@ def _indented_parts(tallies: Tallies) -> Mask:
 
 def _half_of_their_group(tallies: Tallies, groups: Codes) -> Mask:
     """Whether each row has as many pulls and as much reward as all the others of its group together."""
-    counts, totals = np.nan_to_num(tallies.counts), np.nan_to_num(tallies.totals)
+    counts = np.nan_to_num(tallies.counts)
+    totals = np.nan_to_num(tallies.totals)
     half_the_pulls = 2 * counts == np.bincount(groups, counts)[groups]
     return half_the_pulls & np.isclose(2 * totals, np.bincount(groups, totals)[groups], ROUNDING)  # type: ignore[no-any-return]
 
@@ -156,7 +160,8 @@ def _adding_up_the_arms(tallies: Tallies) -> Mask:
     if is_sum.any() or len(present) <= 2:
         return is_sum
     # A total in any language comes last. But a control may get half the traffic, and round figures then add up.
-    last, name = arms.codes == arms.codes[-1], arms.names[arms.codes[-1]]
+    last = arms.codes == arms.codes[-1]
+    name = arms.names[arms.codes[-1]]
     named_alike = set.intersection(*(set(words_of(each)) for each in present))
     is_odd_one = len(name) > 1 and not sounds_like_arm(name) and not named_alike
     return last & (is_odd_one and _sum_alike(tallies, last, ~last))  # type: ignore[no-any-return]
@@ -176,7 +181,8 @@ def _without_plain_total(tallies: Tallies, roles: Roles, options: ReadingOptions
         last_row = tallies.table.row(int(tallies.rows[-1]))
         closes_log = np.zeros_like(called)
         closes_log[-1] = any(map(is_total, last_row))
-        tallies, called = tallies.without(closes_log, "total"), called[~closes_log]
+        tallies = tallies.without(closes_log, "total")
+        called = called[~closes_log]
     if not called.any() or options.where:  # a filter takes away some of what it added up
         return tallies.without(called, "total")
     name = tallies.arms.names[tallies.arms.codes[called][0]]

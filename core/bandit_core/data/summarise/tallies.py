@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bandit_core.common.errors import InputError
 from bandit_core.data.cells import is_total, may_be_summary
@@ -14,8 +13,7 @@ from bandit_core.data.shape.outcomes import rows_with
 from bandit_core.data.shape.roles import Roles
 from bandit_core.data.summarise.numerals import read_numbers
 from bandit_core.data.vocabulary import Meaning
-
-Floats = NDArray[np.float64]
+from bandit_core.hooks.state import Floats
 
 
 @dataclass(frozen=True)
@@ -66,11 +64,14 @@ def tally_rows(roles: Roles, options: ReadingOptions, notes: list[str]) -> Talli
     if roles.counts_outcomes:
         counts, totals = _outcomes(roles, options)
     elif roles.count and roles.counts_amounts:
-        (counts,), (amounts,) = read_numbers([roles.count], whole=True), read_numbers([roles.reward])
-        totals, variances = counts * amounts, np.zeros_like(counts)
+        (counts,) = read_numbers([roles.count], whole=True)
+        (amounts,) = read_numbers([roles.reward])
+        totals = counts * amounts
+        variances = np.zeros_like(counts)
     elif roles.count is None:
         _refuse_bare_rates(roles.reward)
-        counts, (totals,) = np.ones(len(table.kept)), read_numbers([roles.reward])
+        counts = np.ones(len(table.kept))
+        (totals,) = read_numbers([roles.reward])
     elif roles.spread:
         counts, totals, variances = _means(roles.reward, roles.count, roles.spread)
     elif roles.reward.meaning is Meaning.RATE:
@@ -148,7 +149,8 @@ def check_counts(tallies: Tallies, roles: Roles) -> None:
     """Refuse figures that no test can have given."""
     if not roles.count:
         return
-    counts, totals = tallies.counts, tallies.totals
+    counts = tallies.counts
+    totals = tallies.totals
     if (bad := (counts < 0) | (counts > np.floor(counts))).any():
         problem = f"'{roles.count.name}' is {counts[bad][0]:.15g}, but counts are whole numbers of 0 or more."
         raise tallies.error(bad, f"{problem} Correct it, or choose another column.")

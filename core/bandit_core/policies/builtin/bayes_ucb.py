@@ -15,7 +15,8 @@ class BayesUCB(PosteriorPolicy):
     name = "bayes-ucb"
     title = "Bayes-UCB"
     score_name = "quantile"
-    arm_state, run_state = ARM_STATE, RUN_STATE
+    arm_state = ARM_STATE
+    run_state = RUN_STATE
 
     def index(self, arm: Arm, run: Run) -> float:
         return posterior_quantile(arm, run, tail=1 / run.s) if run.t else 0.0

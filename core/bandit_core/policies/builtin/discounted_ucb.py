@@ -1,8 +1,9 @@
 from math import sqrt
 
+from bandit_core.hooks.hooked import parameter
 from bandit_core.maths.elementary import quick_log
 from bandit_core.policies.builtin.discounting import Discounted
-from bandit_core.policies.contract import ScaledPolicy, parameter
+from bandit_core.policies.contract import ScaledPolicy
 from bandit_core.policies.state import Arm, Run
 
 

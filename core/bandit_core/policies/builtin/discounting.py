@@ -1,7 +1,8 @@
 """What the discounted policies share."""
 
 from bandit_core.common.text import number
-from bandit_core.policies.contract import IndexPolicy, parameter
+from bandit_core.hooks.hooked import parameter
+from bandit_core.policies.contract import IndexPolicy
 from bandit_core.policies.narration import Words
 from bandit_core.policies.state import Arm, Run
 

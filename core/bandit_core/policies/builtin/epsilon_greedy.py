@@ -3,7 +3,8 @@ from math import pow
 
 from bandit_core.common.limits import MAX_MAGNITUDE
 from bandit_core.common.text import fraction, number
-from bandit_core.policies.contract import IndexPolicy, parameter
+from bandit_core.hooks.hooked import parameter
+from bandit_core.policies.contract import IndexPolicy
 from bandit_core.policies.narration import Words
 from bandit_core.policies.state import Arm, Run
 from bandit_core.worlds.reward_model import RewardModel

@@ -1,5 +1,5 @@
+from bandit_core.hooks.hooked import parameter
 from bandit_core.policies.builtin.epsilon_greedy import MostlyGreedy
-from bandit_core.policies.contract import parameter
 from bandit_core.policies.state import Run
 
 

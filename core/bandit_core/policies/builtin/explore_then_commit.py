@@ -1,7 +1,8 @@
 from math import ceil, inf, pow
 
 from bandit_core.common.limits import MAX_STEPS
-from bandit_core.policies.contract import IndexPolicy, parameter
+from bandit_core.hooks.hooked import parameter
+from bandit_core.policies.contract import IndexPolicy
 from bandit_core.policies.narration import Words
 from bandit_core.policies.state import Arm, Run
 
@@ -32,7 +33,8 @@ class ExploreThenCommit(IndexPolicy):
 
     def choose(self, run: Run, winner: int) -> int:
         if run.tested == run.k and not run.committed:
-            run.committed, run.shipped = True, winner
+            run.committed = True
+            run.shipped = winner
         return int(run.shipped) if run.committed else run.t % run.k
 
     def learn(self, arm: Arm, run: Run, reward: float) -> None:

@@ -1,7 +1,8 @@
 from math import inf, log, sqrt
 
+from bandit_core.hooks.hooked import parameter
 from bandit_core.maths.elementary import quick_log
-from bandit_core.policies.contract import IndexPolicy, parameter
+from bandit_core.policies.contract import IndexPolicy
 from bandit_core.policies.narration import Words
 from bandit_core.policies.state import Arm, Run
 from bandit_core.policies.statistics.divergence import divergence, flatness, kl_bound
@@ -11,7 +12,8 @@ def splits_kept(steps: int) -> int:
     """Two for each power of two: the latest odd multiples of it. So splits thin out with age, and memory stays flat."""
     count = 0
     while steps:
-        count, steps = count + 2, steps >> 1
+        count = count + 2
+        steps = steps >> 1
     return count
 
 
@@ -61,20 +63,26 @@ class GLRKLUCB(IndexPolicy):
             for slot in splits:
                 run.memory[slot] = 0
         else:
-            slot, n = first, int(arm.count)
+            slot = first
+            n = int(arm.count)
             while not n & 1:
-                slot, n = slot + 4, n >> 1
+                slot = slot + 4
+                n = n >> 1
             slot += n & 2
-            run.memory[slot], run.memory[slot + 1] = arm.count, arm.sum
+            run.memory[slot] = arm.count
+            run.memory[slot + 1] = arm.sum
 
     def changed(self, arm: Arm, run: Run, splits: range) -> bool:
-        n, m = arm.count, arm.estimate
+        n = arm.count
+        m = arm.estimate
         threshold = log(3 * n * sqrt(n)) + (log(run.horizon) / 2 if self.delta is None else -log(self.delta))
         for slot in splits:
-            j, first_sum = run.memory[slot], run.memory[slot + 1]
+            j = run.memory[slot]
+            first_sum = run.memory[slot + 1]
             if j == 0:
                 continue
-            early, late = first_sum / j, (arm.sum - first_sum) / (n - j)
+            early = first_sum / j
+            late = (arm.sum - first_sum) / (n - j)
             # A cheap ceiling on the statistic rules out nearly every split.
             possible = n * (first_sum - j * m) ** 2 > threshold * flatness(run, m, min(early, late)) * j * (n - j)
             if possible and j * divergence(run, early, m) + (n - j) * divergence(run, late, m) >= threshold:

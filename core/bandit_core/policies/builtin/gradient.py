@@ -1,5 +1,6 @@
 from bandit_core.common.text import number
-from bandit_core.policies.contract import ChancePolicy, parameter
+from bandit_core.hooks.hooked import parameter
+from bandit_core.policies.contract import ChancePolicy
 from bandit_core.policies.narration import Words
 from bandit_core.policies.state import Arm, Run
 

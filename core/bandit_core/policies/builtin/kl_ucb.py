@@ -1,6 +1,7 @@
 from math import log
 
-from bandit_core.policies.contract import IndexPolicy, parameter
+from bandit_core.hooks.hooked import parameter
+from bandit_core.policies.contract import IndexPolicy
 from bandit_core.policies.state import Arm, Run
 from bandit_core.policies.statistics.divergence import kl_bound
 

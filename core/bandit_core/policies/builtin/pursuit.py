@@ -1,4 +1,5 @@
-from bandit_core.policies.contract import ChancePolicy, parameter
+from bandit_core.hooks.hooked import parameter
+from bandit_core.policies.contract import ChancePolicy
 from bandit_core.policies.state import Arm, Run
 
 
@@ -25,7 +26,8 @@ class Pursuit(ChancePolicy):
         return arm.share
 
     def learn(self, arm: Arm, run: Run, reward: float) -> None:
-        best, ties = run.best_estimate(), 0
+        best = run.best_estimate()
+        ties = 0
         for number in range(run.k):
             if run.arms[number].mean == best:
                 ties += 1

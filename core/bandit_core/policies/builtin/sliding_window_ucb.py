@@ -1,7 +1,8 @@
 from math import inf, log, sqrt
 
 from bandit_core.common.limits import MAX_STEPS
-from bandit_core.policies.contract import ScaledPolicy, parameter
+from bandit_core.hooks.hooked import parameter
+from bandit_core.policies.contract import ScaledPolicy
 from bandit_core.policies.narration import Words
 from bandit_core.policies.state import Arm, Run
 
@@ -34,7 +35,8 @@ class SlidingWindowUCB(ScaledPolicy):
         slot = 2 * ((run.learnt - 1) % self.window)
         if run.learnt > self.window:
             self.count_in(run.arms[int(run.memory[slot])], run.memory[slot + 1], -1)
-        run.memory[slot], run.memory[slot + 1] = arm.number, reward
+        run.memory[slot] = arm.number
+        run.memory[slot + 1] = reward
         self.count_in(arm, reward, 1)
 
     def count_in(self, arm: Arm, reward: float, times: int) -> None:

@@ -1,4 +1,5 @@
-from bandit_core.policies.contract import ChancePolicy, parameter
+from bandit_core.hooks.hooked import parameter
+from bandit_core.policies.contract import ChancePolicy
 from bandit_core.policies.state import Arm, Run
 
 

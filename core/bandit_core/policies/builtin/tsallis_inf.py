@@ -30,7 +30,8 @@ class TsallisINF(ChancePolicy):
         least = inf
         for place in range(run.k):
             least = min(least, run.arms[place].loss)
-        x, total = min(run.x, least - sqrt(run.s)), 0.0
+        x = min(run.x, least - sqrt(run.s))
+        total = 0.0
         while abs(total - 1) > 1e-3:  # the step after this test brings the error below 1e-6
             total = slope = 0.0
             for place in range(run.k):

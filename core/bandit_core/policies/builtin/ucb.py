@@ -1,6 +1,7 @@
 from math import log, sqrt
 
-from bandit_core.policies.contract import IndexPolicy, parameter
+from bandit_core.hooks.hooked import parameter
+from bandit_core.policies.contract import IndexPolicy
 from bandit_core.policies.state import Arm, Run
 
 TEXTBOOK_C = 2

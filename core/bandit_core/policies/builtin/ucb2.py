@@ -1,7 +1,8 @@
 from math import ceil, floor, log, log1p, sqrt
 
+from bandit_core.hooks.hooked import parameter
 from bandit_core.maths.elementary import quick_log
-from bandit_core.policies.contract import ScaledPolicy, parameter
+from bandit_core.policies.contract import ScaledPolicy
 from bandit_core.policies.narration import Words
 from bandit_core.policies.state import Arm, Run
 
@@ -34,7 +35,8 @@ class UCB2(ScaledPolicy):
             arm = run.arms[winner]
             run.length = self.next_tau(arm.tau) - arm.tau if arm.n else 1.0
             arm.tau += run.length if arm.n else 0.0
-            run.current, run.left = winner, run.length
+            run.current = winner
+            run.left = run.length
         run.left -= 1
         return int(run.current)
 

@@ -12,7 +12,8 @@ TINY = 1e-200
 def divergence(run: Run, m: float, q: float) -> float:
     """d(m, q): how well one reward tells an arm of mean m from an arm of mean q."""
     if run.family == BOUNDED:
-        m, q = min(m / run.width, 1.0), q / run.width
+        m = min(m / run.width, 1.0)
+        q = q / run.width
         return run.trials * (m * quick_log(m / max(q, TINY)) + (1 - m) * quick_log((1 - m) / max(1 - q, TINY)))
     if run.family == GAUSSIAN:
         return 2 * ((m - q) / run.width) ** 2
@@ -50,7 +51,9 @@ def kl_bound(run: Run, m: float, level: float) -> float:
 
 def _bernoulli_bound(m: float, level: float) -> float:
     """Solved for y = -ln(1 - q), in which the divergence is nearly straight as q nears 1."""
-    m_log_m, y_of_m, stretch = m * quick_log(m), -quick_log(1 - m), 1 / (1 - m)
+    m_log_m = m * quick_log(m)
+    y_of_m = -quick_log(1 - m)
+    stretch = 1 / (1 - m)
     w = level * stretch
     target = level - m_log_m + (1 - m) * y_of_m
     y = y_of_m + min(sqrt(2 * m * w) + w * (2 - m) * (1 / 3), w - m_log_m * stretch)

@@ -10,7 +10,7 @@ Shapes (a, b) mean Beta(a, b), and (a, 0) means Gamma(a). `side` is 1 for the up
 from math import erfc, exp, inf, lgamma, log, log1p, pi, sqrt
 
 from bandit_core.policies.state import Arm, Run
-from bandit_core.policies.statistics.posterior import beta_shapes
+from bandit_core.policies.statistics.posterior import beta_shapes, with_prior
 from bandit_core.worlds.reward_model import BOUNDED, GAUSSIAN, POISSON
 
 RUN_STATE = ("z", "z_tail")
@@ -20,12 +20,13 @@ ARM_STATE = (
     "anchor_b",
     "anchor_tail",
     "anchor_density",
+    # The series around it.
     "log_tail",
     "first_term",
     "second_term",
     "third_term",
     "fourth_term",
-    "reach",  # the series around it
+    "reach",
 )
 REACH = 0.2  # how far the series is trusted, in posterior sds
 LONGEST_CATCH_UP = 40
@@ -37,11 +38,12 @@ def posterior_quantile(arm: Arm, run: Run, tail: float) -> float:
     if run.family == BOUNDED:
         a, b = beta_shapes(run, arm.n, arm.total)
         return run.width * _quantile(arm, run, a, b, 1.0, tail)
+    count, total = with_prior(run, arm.n, arm.total)
     if run.family == GAUSSIAN:
-        return arm.mean + _normal_quantile(run, tail) * run.width * 0.5 / sqrt(arm.n)
+        return total / count + _normal_quantile(run, tail) * run.width * 0.5 / sqrt(count)
     if run.family == POISSON:
-        return _quantile(arm, run, 0.5 + arm.total, 0.0, 1.0, tail) / arm.n
-    return arm.total / _quantile(arm, run, arm.n, 0.0, -1.0, tail)
+        return _quantile(arm, run, total, 0.0, 1.0, tail) / count
+    return total / _quantile(arm, run, count, 0.0, -1.0, tail)
 
 
 def _normal_quantile(run: Run, tail: float) -> float:
@@ -50,13 +52,15 @@ def _normal_quantile(run: Run, tail: float) -> float:
     while abs(step) > 1e-4:
         above = erfc(run.z / sqrt(2)) / 2
         step = min(log(above / tail) * above * sqrt(2 * pi) * exp(run.z**2 / 2), 2.0)
-        run.z, run.z_tail = run.z + step, tail
+        run.z = run.z + step
+        run.z_tail = tail
     return run.z
 
 
 def _quantile(arm: Arm, run: Run, a: float, b: float, side: float, tail: float) -> float:
     if a > NEARLY_NORMAL and not 0 < b <= NEARLY_NORMAL:
-        (mean, sd), z = _moments(a, b), _normal_quantile(run, tail)
+        (mean, sd) = _moments(a, b)
+        z = _normal_quantile(run, tail)
         return mean + side * z * sd + (z * z - 1) / 3 * ((1 - 2 * mean) / (a + b) if b else 1.0)
     log_tail = log(tail)
     if a != arm.anchor_a or b != arm.anchor_b:
@@ -68,7 +72,9 @@ def _quantile(arm: Arm, run: Run, a: float, b: float, side: float, tail: float) 
         move = step * (1 + step * (arm.second_term + step * (arm.third_term + step * arm.fourth_term)))
         if abs(step) < arm.reach:
             return arm.anchor + side * move
-        x, limit, end = arm.anchor, 2 * _moments(a, b)[1], 1.0 if b else inf
+        x = arm.anchor
+        limit = 2 * _moments(a, b)[1]
+        end = 1.0 if b else inf
         move = move if abs(step) < 3 * arm.reach else min(max(step, -limit), limit)
         _drop_anchor(arm, min(max(x + side * move, 0.1 * x), 0.1 * x + 0.9 * end, end - 1e-15), a, b, side)
         _expand(arm, a, b, side)
@@ -84,27 +90,40 @@ def _first_guess(old: float, a: float, b: float, side: float, z: float) -> float
     mean, sd = _moments(a, b)
     if old and 0 < side * (old - mean) < (z + 2) * sd:
         return old
-    room = mean if side < 0 else 1 - mean if b else inf
+    room_above = 1 - mean if b else inf
+    room = mean if side < 0 else room_above
     return mean + side * min(z * sd, 0.5 * room)
 
 
 def _expand(arm: Arm, a: float, b: float, side: float) -> None:
     """The series of -ln(tail) around the anchor, inverted. It follows from the derivatives of ln(density)."""
-    x, hazard = arm.anchor, arm.anchor_density / arm.anchor_tail
-    near, far = 1 / x, 1 / (1 - x) if b else 0.0
+    x = arm.anchor
+    hazard = arm.anchor_density / arm.anchor_tail
+    near = 1 / x
+    far = 1 / (1 - x) if b else 0.0
     c0 = side * ((a - 1) * near - ((b - 1) * far if b else 1.0)) + hazard  # the slope of ln(hazard), and its own two
     c1 = hazard * c0 - (a - 1) * near**2 - (b - 1) * far**2
     c2 = hazard * (c0**2 + c1) + 2 * side * ((a - 1) * near**3 - (b - 1) * far**3)
-    second, third, fourth = c0 / 2, (c0**2 + c1) * (1 / 6), (c0**3 + 3 * c0 * c1 + c2) * (1 / 24)
-    arm.log_tail, arm.first_term, arm.second_term = log(arm.anchor_tail), 1 / hazard, -second
-    arm.third_term, arm.fourth_term = 2 * second**2 - third, 5 * second * (third - second**2) - fourth
+    second = c0 / 2
+    third = (c0**2 + c1) * (1 / 6)
+    fourth = (c0**3 + 3 * c0 * c1 + c2) * (1 / 24)
+    arm.log_tail = log(arm.anchor_tail)
+    arm.first_term = 1 / hazard
+    arm.second_term = -second
+    arm.third_term = 2 * second**2 - third
+    arm.fourth_term = 5 * second * (third - second**2) - fourth
     arm.reach = REACH * min(_moments(a, b)[1], 0.5 * x, 1 - x if b else inf)
 
 
 def _catch_up(arm: Arm, a: float, b: float, side: float) -> bool:
     """Carry the anchor's tail and density over to new shapes, if they have grown by a few whole numbers."""
-    x, tail, density, old_a, old_b = arm.anchor, arm.anchor_tail, arm.anchor_density, arm.anchor_a, arm.anchor_b
-    more_a, more_b = int(a - old_a), int(b - old_b)
+    x = arm.anchor
+    tail = arm.anchor_tail
+    density = arm.anchor_density
+    old_a = arm.anchor_a
+    old_b = arm.anchor_b
+    more_a = int(a - old_a)
+    more_b = int(b - old_b)
     if old_a == 0 or more_a + more_b > LONGEST_CATCH_UP or old_a + more_a != a or old_b + more_b != b:
         return False
     for _ in range(more_a):
@@ -117,7 +136,10 @@ def _catch_up(arm: Arm, a: float, b: float, side: float) -> bool:
         old_b += 1
     if not 1e-3 * arm.anchor_tail < tail < 0.9:
         return False
-    arm.anchor_tail, arm.anchor_density, arm.anchor_a, arm.anchor_b = tail, density, a, b
+    arm.anchor_tail = tail
+    arm.anchor_density = density
+    arm.anchor_a = a
+    arm.anchor_b = b
     return True
 
 
@@ -133,19 +155,24 @@ def _drop_anchor(arm: Arm, x: float, a: float, b: float, side: float) -> None:
         part = _upper_gamma_fraction(a, x) if upper else _lower_gamma_series(a, x)
     arm.anchor_tail = weight * part if upper == (side > 0) else 1 - weight * part
     arm.anchor_density = weight / (x * (1 - x) if b else x)
-    arm.anchor, arm.anchor_a, arm.anchor_b = x, a, b
+    arm.anchor = x
+    arm.anchor_a = a
+    arm.anchor_b = b
 
 
 def _beta_fraction(a: float, b: float, x: float) -> float:
     """The continued fraction of the incomplete Beta function (DLMF 8.17.22), by Lentz's method."""
-    c, d = 1.0, 1 / (1 - (a + b) * x / (a + 1))
+    c = 1.0
+    d = 1 / (1 - (a + b) * x / (a + 1))
     value = d
     for m in range(1, 10_000):
         even = m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m))
-        c, d = 1 + even / c, 1 / (1 + even * d)
+        c = 1 + even / c
+        d = 1 / (1 + even * d)
         value *= c * d
         odd = -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))
-        c, d = 1 + odd / c, 1 / (1 + odd * d)
+        c = 1 + odd / c
+        d = 1 / (1 + odd * d)
         value *= c * d
         if abs(c * d - 1) < 1e-9:
             break
@@ -153,11 +180,14 @@ def _beta_fraction(a: float, b: float, x: float) -> float:
 
 
 def _upper_gamma_fraction(a: float, x: float) -> float:
-    c, d = inf, 1 / (x + 1 - a)
+    c = inf
+    d = 1 / (x + 1 - a)
     value = d
     for m in range(1, 10_000):
-        numerator, denominator = m * (a - m), x + 2 * m + 1 - a
-        c, d = denominator + numerator / c, 1 / (denominator + numerator * d)
+        numerator = m * (a - m)
+        denominator = x + 2 * m + 1 - a
+        c = denominator + numerator / c
+        d = 1 / (denominator + numerator * d)
         value *= c * d
         if abs(c * d - 1) < 1e-9:
             break

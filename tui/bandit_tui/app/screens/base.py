@@ -170,7 +170,7 @@ class ChartScreen(LabScreen):
         return self.lab.job
 
     def keys(self) -> Sequence[Key]:
-        if self._job.status.stage is Stage.DONE and not self.lab.outdated:
+        if self._job.status.stage is Stage.DONE and not self.lab.is_worth_rerunning:
             return self.KEYS
         description = "Cancel" if self._job.running else "Run again"
         return [Key("x", description, "cancel"), *self.KEYS]

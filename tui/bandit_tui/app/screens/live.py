@@ -11,7 +11,8 @@ from bandit_core.analysis.charts import Chart, ChartName, curve_chart
 from bandit_core.common.errors import BanditError
 from bandit_core.common.text import count_of
 from bandit_core.experiment.model import Experiment
-from bandit_core.policies.catalogue import policy_class, policy_names, policy_notes
+from bandit_core.hooks.hooked import notes_on
+from bandit_core.policies.catalogue import policy_class, policy_names
 from bandit_tui.app.dialogs.asking import ask_for_number, complain
 from bandit_tui.app.dialogs.browser import Browser, Choice
 from bandit_tui.app.screens.base import ChartScreen, Subject
@@ -276,6 +277,6 @@ class LiveScreen(ChartScreen):
 
 
 def _policy_choice(name: str) -> Choice:
-    notes = policy_notes(policy_class(name))
+    notes = notes_on(policy_class(name))
     summary = notes.pop("Summary")
     return Choice(name, summary, [f"{heading}: {text}" for heading, text in notes.items()])

@@ -9,8 +9,8 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 
 from bandit_core.analysis.charts import study_chart
-from bandit_core.analysis.results import MEASURES
 from bandit_core.common.text import count_of
+from bandit_core.measures.catalogue import MEASURES
 from bandit_tui.app.screens.base import ChartScreen, Subject
 from bandit_tui.app.state.jobs import Job
 from bandit_tui.app.state.lab import PUBLISH_SECONDS, Lab
@@ -72,7 +72,7 @@ class SweepScreen(ChartScreen):
         yield Field("vary", "", choice.vary, tuple(self.sweep.targets))
         if choice.vary != AS_LISTED:
             yield Field("values", "", choice.values)
-        yield Field("measure", "", choice.measure, MEASURES)
+        yield Field("measure", "", choice.measure, tuple(MEASURES))
 
     def _edit(self, edits: dict[str, str]) -> None:
         self.sweep.edit(edits)

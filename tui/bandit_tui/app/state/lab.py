@@ -107,10 +107,15 @@ class Lab:
         for canceller in self._cancellers:
             canceller()
 
+    @property
+    def is_worth_rerunning(self) -> bool:
+        """Whether complete results could come out otherwise: they are outdated, or a plug-in may have been edited."""
+        return bool(self.setup.plugins or (self.results and self.results.outdated))
+
     def cancel_or_rerun(self) -> None:
         if self.job.running:
             self.job.cancel.set()
-        elif not self.results or not self.results.complete or self.results.outdated or self.setup.plugins:
+        elif self.is_worth_rerunning or not self.results or not self.results.complete:
             self.simulate()
 
     def simulate(self) -> None:

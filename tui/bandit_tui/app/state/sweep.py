@@ -92,7 +92,7 @@ class SweepState:
             self._lab.cancel_or_rerun()
         elif self._own_job.running:
             self._cancel()
-        elif self._own_job.status.stage is not Stage.DONE:
+        elif self._own_job.status.stage is not Stage.DONE or self._lab.setup.plugins:
             self.restart()
 
     def adopt(self) -> bool:

@@ -7,35 +7,56 @@ from pydantic.fields import FieldInfo
 from bandit_core.common.errors import InputError
 from bandit_core.common.values import as_list, parse_values, spell_value
 from bandit_core.experiment.lineup import Entry
-from bandit_core.experiment.model import SWEEP_KEYS, Experiment
+from bandit_core.experiment.model import Experiment
+from bandit_core.experiment.scenario import Scenario
+from bandit_core.hooks.hooked import takes_a_number
 from bandit_core.running.sweeps import has_sweep, variants
 
 AS_LISTED = "the line-up's lists"
 SCENARIO_VALUES = {
-    **{"delay": "0, 10, 30, 100, 300", "batch": "1, 10, 30, 100", "drift": "0, 0.003, 0.01, 0.03"},
-    **{
-        "arms": "2, 5, 10, 20, 50",
-        "sd": "1/4..4:5:log",
-        "spread": "1/4..4:5:log",
-        "center": "-4..4:5",
-        "trials": "1, 3, 10, 30",
-    },
+    "delay": "0, 10, 30, 100, 300",
+    "batch": "1, 10, 30, 100",
+    "drift": "0, 0.003, 0.01, 0.03",
+    "arms": "2, 5, 10, 20, 50",
+    "sd": "1/4..4:5:log",
+    "spread": "1/4..4:5:log",
+    "center": "-4..4:5",
+    "trials": "1, 3, 10, 30",
 }
 
 
 def targets(experiment: Experiment) -> dict[str, str]:
     """Each thing that can be varied, with values to start from. The first is what the experiment itself asks for."""
-    scenario, sweep, found = experiment.scenario, experiment.sweep, {}
+    scenario = experiment.scenario
+    sweep = experiment.sweep
+    found = {}
     if sweep.key:
         found[sweep.key] = spell_value(sweep.values)
     elif has_sweep(experiment):
         found[AS_LISTED] = ""
-    for _, policy, _ in experiment.lineup:
+    late: dict[str, str] = {}  # priors suit few studies, so none is offered first
+    for contender in experiment.lineup:
+        policy = contender.policy
         for key, declared in type(policy).model_fields.items():
-            if declared.annotation is not bool:
-                found.setdefault(f"{key} of {policy.name}", _values_near(getattr(policy, key), declared))
-    usable = [key for key in SWEEP_KEYS if scenario.takes(key) and (key != "arms" or scenario.arms)]
-    return found | {key: SCENARIO_VALUES[key] for key in usable if key not in found}
+            if takes_a_number(declared):
+                offers = late if key.startswith("prior_") else found
+                offers.setdefault(f"{key} of {policy.name}", _values_near(getattr(policy, key), declared))
+    usable = scenario.numeric_keys()
+    for key in [*(key for key in SCENARIO_VALUES if key in usable), *usable]:
+        if values := _scenario_values(scenario, key):
+            found.setdefault(key, values)
+    return found | late
+
+
+def _scenario_values(scenario: Scenario, key: str) -> str:
+    """Empty for a key that is switched off."""
+    value = getattr(scenario, key)
+    if key in SCENARIO_VALUES and not (key == "sd" and scenario.world.rewards.ceiling()):
+        return SCENARIO_VALUES[key]
+    if not value or isinstance(value, tuple):
+        return ""
+    near = [value / 4, value / 2, value]
+    return spell_value([max(1, round(each)) for each in near] if isinstance(value, int) else near)
 
 
 def _values_near(value: float | None, declared: FieldInfo) -> str:

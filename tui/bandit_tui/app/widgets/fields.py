@@ -8,13 +8,25 @@ from bandit_core.common.text import brief, printable
 from bandit_core.common.values import as_list, parse_values, spell_value
 from bandit_core.experiment.lineup import Entry
 from bandit_core.experiment.model import Experiment
-from bandit_core.experiment.scenario import RANGES, Change, Scenario
-from bandit_core.policies.catalogue import policy_names, policy_notes
+from bandit_core.experiment.scenario import GOALS, Scenario
+from bandit_core.hooks.hooked import is_list, notes_on
+from bandit_core.policies.catalogue import policy_names
+from bandit_core.worlds.catalogue import MOTIONS, REWARDS
+from bandit_core.worlds.motions.changes import Change
 from bandit_tui.app.widgets.form import Field
 
 RUN_KEYS = ("runs", "steps", "seed", "score_from")
-CHOICES = {"rewards": tuple(RANGES), "goal": ("maximize", "minimize")}
-PLACEHOLDERS = {"means": "drawn", "arms": "as means", "names": "1, 2, …", "payouts": "1", "change": "none"}
+NO_MOTION = "none"
+MORE = "more"
+NOTHING_MORE = "…"
+CYCLES = 4  # of a season that is switched on without a period
+PLACEHOLDERS = {
+    "means": "drawn",
+    "arms": "as means",
+    "names": "1, 2, …",
+    "payouts": "1",
+    "change": "none",
+}
 
 
 def run_fields(experiment: Experiment) -> Iterator[Field]:
@@ -27,18 +39,52 @@ def edit_run(experiment: Experiment, edits: dict[str, str]) -> Experiment:
 
 
 def scenario_fields(scenario: Scenario) -> Iterator[Field]:
-    for key, declared in Scenario.model_fields.items():
-        if key != "data" and scenario.takes(key):
-            text = spell_value(getattr(scenario, key))
-            if key == "change":
-                text = "; ".join(f"{change.step}: {spell_value(change.means)}" for change in scenario.change)
-            yield Field(
-                key, declared.description or "", printable(text), CHOICES.get(key, ()), PLACEHOLDERS.get(key, "")
-            )
+    choices = {"rewards": tuple(REWARDS.names()), "goal": GOALS, "motion": (NO_MOTION, *MOTIONS.users_names())}
+    for key, declared in scenario.declared().items():
+        if _is_in_form(key, scenario):
+            text = _scenario_text(key, scenario)
+            placeholder = PLACEHOLDERS.get(key, "")
+            yield Field(key, declared.description or "", printable(text), choices.get(key, ()), placeholder)
+    if offers := _more(scenario):
+        yield Field(MORE, "Further settings. Each gets its own fields.", NOTHING_MORE, (NOTHING_MORE, *offers))
+
+
+def _more(scenario: Scenario) -> dict[str, dict[str, Any]]:
+    """What is switched off, each with the changes that switch it on."""
+    offers: dict[str, dict[str, Any]] = {}
+    if scenario.arms and scenario.low is None and scenario.high is None:
+        low, high = scenario.world.rewards.drawn_means()
+        offers["low and high"] = {"low": low - 1, "high": high + 1} if low == high else {"low": low, "high": high}
+    if not scenario.season:
+        offers["season"] = {"season": 0.1}
+    return offers | {name: {"motion": name} for name in MOTIONS.users_names() if not scenario.motion}
+
+
+def _is_in_form(key: str, scenario: Scenario) -> bool:
+    """Keys appear where they are of use, so that the first form stays short."""
+    if key in ("season", "period"):
+        return bool(scenario.season)
+    if key in ("low", "high"):
+        return scenario.low is not None or scenario.high is not None
+    if key == "motion":
+        return scenario.motion is not None
+    return key != "data"
+
+
+def _scenario_text(key: str, scenario: Scenario) -> str:
+    if key == "change":
+        return "; ".join(f"{change.step}: {spell_value(change.means)}" for change in scenario.change)
+    return spell_value(getattr(scenario, key))
 
 
 def edit_scenario(experiment: Experiment, edits: dict[str, str]) -> Experiment:
-    scenario, changes = experiment.scenario, {key: _scenario_value(key, text) for key, text in edits.items()}
+    scenario = experiment.scenario
+    changes = {key: _scenario_value(key, text) for key, text in edits.items() if key != MORE}
+    changes |= _more(scenario).get(edits.get(MORE, ""), {})
+    if any(key in changes and changes[key] is None for key in ("low", "high")):
+        changes |= {"low": None, "high": None}
+    if changes.get("season") and scenario.period is None:
+        changes.setdefault("period", max(experiment.steps // CYCLES, 2))
     if "means" in changes and changes["means"] is None and not changes.get("arms"):
         changes["arms"] = scenario.size
     return experiment.edit(scenario=scenario.edit(**changes))
@@ -66,30 +112,27 @@ def _change(step: str, means: str) -> Change:
 
 def policy_fields(experiment: Experiment, place: int) -> Iterator[Field]:
     contender = experiment.lineup[place]
-    entry, kind = experiment.policy[contender.entry], type(contender.policy)
-    yield Field(
-        "name",
-        policy_notes(kind)["Summary"],
-        entry.name,
-        policy_names(),
-        label="policy",
-    )
+    entry = experiment.policy[contender.entry]
+    kind = type(contender.policy)
+    yield Field("name", notes_on(kind)["Summary"], entry.name, policy_names(), label="policy")
     for key, declared in kind.model_fields.items():
         text = spell_value(entry.settings.get(key, declared.default))
         choices = ("true", "false", "true, false") if declared.annotation is bool else ()
-        yield Field(key, f"{declared.description} A list makes one policy for each value.", text, choices, "auto")
+        more = "Numbers, with commas." if is_list(declared) else "A list makes one policy for each value."
+        yield Field(key, f"{declared.description} {more}", text, choices, "auto")
     yield Field("label", "A name of your own for the legend.", printable(entry.label or ""), placeholder="auto")
 
 
 def edit_policy(experiment: Experiment, place: int, edits: dict[str, str]) -> Experiment:
-    entries, place = list(experiment.policy), experiment.lineup[place].entry
+    entries = list(experiment.policy)
+    index = experiment.lineup[place].entry
     if "name" in edits:
-        entries[place] = Entry.of(edits["name"])
+        entries[index] = Entry.of(edits["name"])
     else:
-        changes = {
-            key: text.strip() or None if key == "label" else parse_values(text, key) for key, text in edits.items()
-        }
-        entries[place] = entries[place].edit(**changes)
+        changes = {key: parse_values(text, key) for key, text in edits.items() if key != "label"}
+        if "label" in edits:
+            changes["label"] = edits["label"].strip() or None
+        entries[index] = entries[index].edit(**changes)
     return experiment.edit(policy=entries)
 
 
@@ -98,7 +141,8 @@ def without_policy(experiment: Experiment, place: int) -> Experiment:
     if len(experiment.lineup) == 1:
         raise InputError("An experiment needs at least one policy. Add another before you remove this one.")
     index = experiment.lineup[place].entry
-    entry, entries = experiment.policy[index], list(experiment.policy)
+    entry = experiment.policy[index]
+    entries = list(experiment.policy)
     others = [each.policy for at, each in enumerate(experiment.lineup) if each.entry == index and at != place]
     rest = [entry.edit(**{key: getattr(other, key) for key in entry.lists}) for other in others]
     if len(entry.lists) == 1 and others:

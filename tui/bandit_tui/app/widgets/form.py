@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from textual import events, on
+from textual import on
 from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, VerticalGroup
 from textual.content import Content
@@ -59,10 +59,6 @@ class FieldRow(VerticalGroup):
     @property
     def is_edited(self) -> bool:
         return self.text != self.field.text
-
-    def on_key(self, event: events.Key) -> None:
-        if event.key in ("pageup", "pagedown") and isinstance(self.editor, Select):
-            event.stop()  # Textual fails to page a list that it has not yet drawn
 
     def can_show(self, field: Field) -> bool:
         offered = not field.choices or field.text in field.choices or field.text == self.field.text

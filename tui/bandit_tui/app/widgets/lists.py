@@ -37,10 +37,3 @@ class LineList(OptionList):
     def on_click(self, event: events.Click) -> None:
         if event.style.meta.get("option", 0) >= self.option_count:
             event.prevent_default()  # the list has shrunk since the click, and Textual would look the item up
-
-    # Textual's own paging fails on a list that has had no room to be drawn.
-    def action_page_up(self) -> None:
-        self.highlighted = (self.highlighted or 0) - self.size.height
-
-    def action_page_down(self) -> None:
-        self.highlighted = (self.highlighted or 0) + self.size.height

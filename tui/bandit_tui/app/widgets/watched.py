@@ -1,7 +1,10 @@
 """The two panes that follow the watched run."""
 
+from collections.abc import Sequence
+
 from bandit_core.common.text import arm_title
-from bandit_core.running.replay import Moment
+from bandit_core.experiment.model import Experiment
+from bandit_core.running.replay import Moment, Pull
 from bandit_tui.app.state.watcher import Spot
 from bandit_tui.app.widgets.canvas import Pane
 from bandit_tui.drawing.arms import arm_rows, fixed
@@ -15,7 +18,8 @@ class WatchedPane(Pane):
     message = Span("")
 
     def follow(self, spot: Spot | None, moment: Moment | None, message: Span) -> None:
-        self.watched, self.message = (spot, moment) if spot and moment and not message.text else None, message
+        self.message = message
+        self.watched = (spot, moment) if spot and moment and not message.text else None
         self.repaint()
 
     def paint(self, width: int, height: int, top: int) -> tuple[list[Row], int]:
@@ -38,7 +42,8 @@ class ArmsPane(WatchedPane):
     is_saved_run = True  # false when the charts show results of other code
 
     def paint_moment(self, spot: Spot, moment: Moment, width: int, height: int, top: int) -> tuple[list[Row], int]:
-        scenario, (label, policy, _) = spot.experiment.scenario, spot.experiment.lineup[spot.policy]
+        scenario = spot.experiment.scenario
+        label, policy, _ = spot.experiment.lineup[spot.policy]
         key = "spread of rewards" if self.ridges else "● estimate ◆ truth"
         which = f"run {spot.run + 1:,}" if self.is_saved_run else "not a saved run"
         self.set_titles(f"Arms: {label}, {which}", key)
@@ -59,16 +64,25 @@ class PullsPane(WatchedPane):
         story = wrapped(moment.reason, width) + wrapped(moment.update, width, "accent")
         # The story keeps the same room from step to step, so that the list does not jump.
         room = max(height - max(len(story), 5 if height > 9 else 4), 1)
-        names, digits = experiment.scenario.arm_names, len(f"{min(experiment.steps, max(moment.step, 10_000)):,}")
-        size = max(float(abs(moment.truth).max()), experiment.scenario.reward_model.width / 2)
-        counted = experiment.scenario.kind in ("binomial", "poisson") or (
-            experiment.scenario.kind == "bernoulli" and not experiment.scenario.payouts
-        )
-        name_width = max(1, min(max(map(len, names)) + 4 * names[0].isdecimal(), width - digits - 18))
-        rows = []
-        for pull in moment.recent[-room:]:
-            name = arm_title(names[pull.arm])
-            move, reward = "exploit" if pull.exploit else "explore", fixed(pull.reward, 100 if counted else size, 7)
-            text = f"{pull.step:{digits},} {move} {fit_label(name, name_width)}{'★' if pull.optimal else ' '} {reward}"
-            rows.append([Span(text, "" if pull.exploit else "notice")])
-        return [*rows, *[[]] * (room - len(rows)), *story], 0
+        rows = _pull_rows(experiment, moment, moment.recent[-room:], width)
+        gap: list[Row] = [[] for _ in range(room - len(rows))]
+        return [*rows, *gap, *story], 0
+
+
+def _pull_rows(experiment: Experiment, moment: Moment, pulls: Sequence[Pull], width: int) -> list[Row]:
+    scenario = experiment.scenario
+    names = scenario.arm_names
+    step_width = len(f"{min(experiment.steps, max(moment.step, 10_000)):,}")
+    reward_size = max(float(abs(moment.truth).max()), scenario.reward_model.width / 2)
+    if scenario.world.rewards.pays_whole_numbers():
+        reward_size = 100  # large enough for no decimals
+    longest_name = max(map(len, names)) + (len("arm ") if names[0].isdecimal() else 0)
+    name_width = max(1, min(longest_name, width - step_width - 18))
+    rows = []
+    for pull in pulls:
+        move = "exploit" if pull.exploit else "explore"
+        name = fit_label(arm_title(names[pull.arm]), name_width)
+        star = "★" if pull.optimal else " "
+        text = f"{pull.step:{step_width},} {move} {name}{star} {fixed(pull.reward, reward_size, 7)}"
+        rows.append([Span(text, "" if pull.exploit else "notice")])
+    return rows

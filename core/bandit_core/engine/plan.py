@@ -1,0 +1,64 @@
+"""What every block of an experiment needs, worked out once. It is all that a cluster's workers are sent."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bandit_core.compiler.classes import lists_of
+from bandit_core.compiler.programs import Program, Recipe, build
+from bandit_core.engine.loop import compiled_loop
+from bandit_core.engine.recipes import motion_recipe, policy_recipe, rewards_recipe
+from bandit_core.experiment.model import Experiment
+from bandit_core.experiment.sizing import bin_ends
+from bandit_core.hooks.hooked import Hooked
+from bandit_core.policies.contract import Policy
+
+
+class Part(NamedTuple):
+    """A policy or a piece of the world, ready for any block."""
+
+    owner: Any
+    program: Program
+    lists: Mapping[str, NDArray[Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    experiment: Experiment
+    policies: list[Policy]
+    bin_ends: NDArray[np.int64]
+    debug: bool
+
+    @classmethod
+    def of(cls, experiment: Experiment, debug: bool = False) -> "Plan":
+        return cls(experiment, [each.policy for each in experiment.lineup], bin_ends(experiment.steps), debug)
+
+    def _part(self, owner: Hooked, recipe: Recipe) -> Part:
+        is_plain = self.debug and (isinstance(owner, Policy) or not owner.is_built_in())
+        return Part(owner, build(recipe, is_plain), lists_of(owner))
+
+    @cached_property
+    def rewards(self) -> Part:
+        scenario = self.experiment.scenario
+        rewards = scenario.world.rewards
+        draws_arms = not scenario.first_means
+        return self._part(rewards, rewards_recipe(type(rewards), draws_arms))
+
+    @cached_property
+    def motions(self) -> list[Part]:
+        recipes = [(motion, motion_recipe(type(motion))) for motion in self.experiment.scenario.world.motions]
+        return [self._part(motion, recipe) for motion, recipe in recipes if recipe]
+
+    @cached_property
+    def players(self) -> list[Part]:
+        model = self.experiment.scenario.reward_model
+        return [self._part(policy, policy_recipe(policy, model)) for policy in self.policies]
+
+    def compile(self) -> None:
+        """Do now what the first block would otherwise wait for."""
+        compiled_loop()
+        _ = self.rewards, self.motions, self.players

@@ -1,0 +1,203 @@
+"""Maps a policy's hooks over a block of runs. This is compiled with each policy, or run as it is under a debugger.
+
+Loops over runs are innermost and free of branches that matter, so that they vectorise. Each kernel returns whether
+all went well.
+"""
+
+from math import inf
+
+import numpy as np
+
+from bandit_core.hooks.state import Frame
+from bandit_core.maths.elementary import quick_exp
+from bandit_core.maths.random_numbers import Bits, random_bits
+from bandit_core.policies.contract import IndexPolicy
+from bandit_core.policies.state import Arm, Run
+
+STEP_BITS = 40  # enough to count the most steps that a run can have
+BEFORE_THE_FIRST_STEP = -1
+
+
+def open_stream(run: Run, number: int) -> None:
+    key = np.float64(run._key).view(Bits)
+    run._stream = Bits(random_bits(key, np.int64(number))).view(np.float64)  # type: ignore[arg-type]
+
+
+def begin_step(frame: Frame) -> None:
+    policy = frame.owner
+    runs = frame.runs
+    if frame.t == 0:
+        for lane in range(frame._lanes):
+            open_stream(runs[lane], BEFORE_THE_FIRST_STEP)
+            for number in range(frame.k):
+                policy.start(runs[lane].arms[number], runs[lane])
+    for lane in range(frame._lanes):
+        # Each step has its own stream, so policies stay paired however many numbers they have drawn.
+        open_stream(runs[lane], frame.t + (frame._rescoring << STEP_BITS))
+        runs[lane].choice = 0
+    for lane in range(frame._lanes):
+        policy.prepare(runs[lane])
+
+
+def end_step(frame: Frame) -> bool:
+    sound = True
+    for lane in range(frame._lanes):
+        run = frame.runs[lane]
+        run.choice = frame.owner.choose(run, int(run.choice))
+        sound &= (run.choice >= 0) & (run.choice < run.k)
+    return sound
+
+
+def choose_by_index(frame: Frame) -> bool:
+    policy = frame.owner
+    runs = frame.runs
+    sound = True
+    begin_step(frame)
+    for lane in range(frame._lanes):
+        runs[lane]._top_score = -inf
+        runs[lane]._ties = 0
+    for number in range(frame.k):
+        for lane in range(frame._lanes):
+            score_arm(policy, runs[lane].arms[number], runs[lane])
+        if frame._defers_rejections:
+            for lane in range(frame._lanes):
+                run = runs[lane]
+                while run._rejected:
+                    run._rejected = 0
+                    score_arm(policy, run.arms[number], run)
+        for lane in range(frame._lanes):
+            sound &= rank_arm(runs[lane].arms[number], runs[lane])
+    for lane in range(frame._lanes):
+        if runs[lane]._ties > 1:
+            break_tie(runs[lane])
+    return sound and end_step(frame)
+
+
+def score_arm(policy: IndexPolicy, arm: Arm, run: Run) -> None:
+    goes_first = run._tries_each_arm and arm.n == 0
+    # Draws vectorise only if every run makes them, so they are made for untried arms too.
+    index = policy.index(arm, run) if run._defers_rejections or not goes_first else inf
+    arm.score = inf if goes_first else index
+
+
+def rank_arm(arm: Arm, run: Run) -> bool:
+    """Keep the top score so far, the first arm to reach it, and how many have."""
+    # Loading all of them first, and storing always, leaves no branch.
+    score = arm.score
+    top = run._top_score
+    ties = run._ties
+    choice = run.choice
+    run.choice = float(arm.number) if score > top else choice
+    run._ties = 1.0 if score > top else ties + (score == top)
+    run._top_score = score if score > top else top
+    return bool(score == score)
+
+
+def break_tie(run: Run) -> None:
+    number = int(run.choice)
+    to_pass = int(run.random() * run._ties)
+    while to_pass:
+        number += 1
+        to_pass -= run.arms[number].score == run._top_score
+    run.choice = number
+
+
+def choose_by_chance(frame: Frame) -> bool:
+    begin_step(frame)
+    if frame._has_preferences:
+        softmax(frame)
+    if not (weigh_arms(frame) and draw_arm(frame) and end_step(frame)):
+        return False
+    for lane in range(frame._lanes):
+        run = frame.runs[lane]
+        run._choice_chance = run.arms[int(run.choice)].score / run._chance_sum
+    return True
+
+
+def softmax(frame: Frame) -> None:
+    """Leave each arm's share in its score."""
+    runs = frame.runs
+    for lane in range(frame._lanes):
+        runs[lane]._top_preference = -inf
+        runs[lane]._weight_sum = 0
+    for number in range(frame.k):
+        for lane in range(frame._lanes):
+            run = runs[lane]
+            preference = frame.owner.preference(run.arms[number], run)
+            top = run._top_preference
+            run.arms[number].score = preference
+            run._top_preference = preference if preference > top else top
+    for number in range(frame.k):
+        for lane in range(frame._lanes):
+            run = runs[lane]
+            weight = quick_exp(run.arms[number].score - run._top_preference)  # at most 1, so it cannot overflow
+            run.arms[number].score = weight
+            run._weight_sum += weight
+    for number in range(frame.k):
+        for lane in range(frame._lanes):
+            runs[lane].arms[number].score /= runs[lane]._weight_sum
+
+
+def weigh_arms(frame: Frame) -> bool:
+    runs = frame.runs
+    sound = True
+    for lane in range(frame._lanes):
+        runs[lane]._chance_sum = 0
+    for number in range(frame.k):
+        for lane in range(frame._lanes):
+            run = runs[lane]
+            chance = frame.owner.chance(run.arms[number], run)
+            run.arms[number].score = chance
+            run._chance_sum += chance
+            sound &= chance >= 0
+    return sound
+
+
+def draw_arm(frame: Frame) -> bool:
+    """Pass the arms' chances one by one, up to a random mark."""
+    runs = frame.runs
+    sound = True
+    for lane in range(frame._lanes):
+        run = runs[lane]
+        run._mark = run.random() * run._chance_sum
+        run._passed = 0
+        sound &= (run._chance_sum > 0) & (run._chance_sum < inf)
+    for number in range(frame.k - 1):
+        for lane in range(frame._lanes):
+            run = runs[lane]
+            run._passed += run.arms[number].score
+            run.choice += run._passed < run._mark
+    return sound
+
+
+def learn(frame: Frame) -> bool:
+    policy = frame.owner
+    runs = frame.runs
+    for lane in range(frame._lanes):
+        run = runs[lane]
+        arm = run.arms[int(run.pulled)]
+        reward = run.reward
+        old_mean = arm.mean
+        arm.n += 1
+        arm.total += reward
+        arm.mean = arm.total / arm.n  # from the sum, so that equal records tie exactly
+        if frame._keeps_variance:
+            arm.variance = max(arm.variance + ((reward - old_mean) * (reward - arm.mean) - arm.variance) / arm.n, 0.0)
+        policy.learn(arm, run, reward)
+    for number in range(frame.k):
+        for lane in range(frame._lanes):
+            run = runs[lane]
+            policy.learn_all(run.arms[number], run, run.reward, run.pulled == number)
+    return True
+
+
+def answer(frame: Frame) -> bool:
+    """Leave in each arm's score how good an answer it is."""
+    sound = True
+    for number in range(frame.k):
+        for lane in range(frame._lanes):
+            run = frame.runs[lane]
+            score = frame.owner.answer_score(run.arms[number], run)
+            run.arms[number].score = score
+            sound &= score == score
+    return sound

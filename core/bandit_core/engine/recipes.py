@@ -1,0 +1,132 @@
+"""How each kind of class is laid out, and which kernels it is compiled into."""
+
+from collections.abc import Callable
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+from bandit_core.compiler.classes import parameters_of, reach_of
+from bandit_core.compiler.programs import Recipe
+from bandit_core.compiler.reach import Reach, globals_read, instructions, is_ours
+from bandit_core.engine import policy_kernels, world_kernels
+from bandit_core.hooks.layout import Buffer, Layout
+from bandit_core.policies.contract import ChancePolicy, Policy
+from bandit_core.policies.declarations import declared_by
+from bandit_core.policies.state import REALS, WHOLES, Arm, Run
+from bandit_core.policies.statistics.posterior import posterior_draw
+from bandit_core.worlds.contract import Motion, Rewards
+from bandit_core.worlds.reward_model import BOUNDED, RewardModel
+from bandit_core.worlds.state import WorldRun
+
+DRAWS = {"posterior_draw", "random", "normal", "any_arm", "bits", "beta", "gamma", "binomial"}
+SLICE_WHOLES = ("horizon", "start", "stop")
+MEANS = Buffer("means", 3)
+CURRENT = Buffer("current", 2)
+
+
+def _kept_for_built_in(make: Callable[..., Recipe]) -> Callable[..., Recipe]:
+    """A user's class is read anew each time, since the functions that it calls may have been replaced."""
+    kept = cache(make)
+    return lambda kind, *facts: (kept if kind.is_built_in() else make)(kind, *facts)
+
+
+def policy_recipe(policy: Policy, model: RewardModel) -> Recipe:
+    has_weak_prior = model.family == BOUNDED and policy.prior_on(model).has_small_beta_shape
+    return _policy_recipe(type(policy), model.family, policy.tries_each_arm(model), has_weak_prior)
+
+
+@_kept_for_built_in
+def _policy_recipe(kind: type[Policy], family: int, tries_each_arm: bool, has_weak_prior: bool) -> Recipe:
+    reach = reach_of(kind, Run)
+    by_chance = issubclass(kind, ChancePolicy)
+    constants = {
+        "family": family if "family" in reach.names else -1,  # most policies need only one build for all models
+        "_tries_each_arm": tries_each_arm,
+        "_has_weak_prior": has_weak_prior,
+        "_defers_rejections": "_rejected" in reach.names and _may_repeat_index(kind),
+        "_keeps_variance": "variance" in reach.names,
+        "_has_preferences": by_chance and kind.overrides("preference"),
+    }
+    declared = declared_by(kind)
+    layout = Layout(parameters_of(kind), WHOLES, REALS, *declared, constants=tuple(constants.items()))
+    choose = policy_kernels.choose_by_chance if by_chance else policy_kernels.choose_by_index
+    return Recipe(kind, layout, (choose, policy_kernels.learn, policy_kernels.answer), Run, Arm)
+
+
+def _may_repeat_index(kind: type[Policy]) -> bool:
+    """Whether only `index` draws from a posterior, it changes nothing, and chance cannot alter how often it draws."""
+    if "_rejected" in reach_of(kind, Run, [hook for hook in kind.HOOKS if hook != "index"]).names:
+        return False
+    own = [function for function in reach_of(kind, Run, ["index"]).functions if not is_ours(function)]
+    steps = [step.opname for function in own for step in instructions(function.__code__)]
+    if any("BACKWARD" in step or step in ("FOR_ITER", "STORE_ATTR", "STORE_SUBSCR") for step in steps):
+        return False
+    if _names_an_array(kind, own):  # a method such as fill() changes it without a store
+        return False
+    if not any("JUMP" in step for step in steps):
+        return True
+    index, *helpers = own
+    return _draw_count(index) == 1 and not any(map(_draw_count, helpers))
+
+
+def _names_an_array(kind: type[Policy], functions: list[Any]) -> bool:
+    declared = declared_by(kind)
+    arrays = {array.name for array in (*declared.run_arrays, *declared.arm_arrays)}
+    return bool(arrays & Reach(functions, into_ours=False).names)
+
+
+def _draw_count(function: Any) -> int:
+    """The places where a function draws. Keeping a way to draw in a variable counts as two."""
+    names = DRAWS | {name for name, value in globals_read(function).items() if value is posterior_draw}
+    count = 0
+    for step, following in pairwise(instructions(function.__code__)):
+        if isinstance(step.argval, str) and step.argval in names:
+            count += 2 if following.opname.startswith("STORE") else 1
+    return count
+
+
+@_kept_for_built_in
+def rewards_recipe(kind: type[Rewards], draws_arms: bool) -> Recipe:
+    layout = Layout(
+        parameters_of(kind),
+        wholes=(*SLICE_WHOLES, "moving"),
+        reals=("sign", "least_reward", "most_reward"),
+        run_fields=("noise", "_stream", "_paid", "_expected"),
+        buffers=(
+            MEANS,
+            CURRENT,
+            Buffer("best", 2),
+            Buffer("noises", 2),
+            Buffer("choices", 1),
+            Buffer("merit_sums", 2),
+            Buffer("best_sums", 1),
+            *_keys("arm_keys", "noise_keys", "reward_keys"),
+        ),
+        constants=(
+            ("is_users", not kind.is_built_in()),
+            ("reward_draws", "bits" in reach_of(kind, WorldRun, ["reward"]).names),
+        ),
+    )
+    kernels = (world_kernels.prepare_slice, world_kernels.pay)
+    return Recipe(kind, layout, (*kernels, world_kernels.draw_arms) if draws_arms else kernels, WorldRun)
+
+
+def motion_recipe(kind: type[Motion]) -> Recipe | None:
+    """None for one that only jumps."""
+    of_hook = {"move": world_kernels.move, "mean_at": world_kernels.overlay}
+    kernels = tuple(kernel for hook, kernel in of_hook.items() if kind.overrides(hook))
+    if not kernels and kind.overrides("jumps"):
+        return None
+    layout = Layout(
+        parameters_of(kind),
+        wholes=(*SLICE_WHOLES, "just_set"),
+        reals=("lowest", "highest"),
+        run_fields=("_stream",),
+        buffers=(MEANS, CURRENT, *_keys("motion_keys", "overlay_keys")),
+        constants=(("is_users", not kind.is_built_in()),),
+    )
+    return Recipe(kind, layout, kernels, WorldRun)
+
+
+def _keys(*names: str) -> list[Buffer]:
+    return [Buffer(name, 1, "uint64") for name in names]

@@ -1,0 +1,101 @@
+"""Keeping a policy's score in a block of runs. The functions are compiled into the step loop."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bandit_core.compiler.programs import compiled_with
+from bandit_core.hooks.state import Floats, aligned_zeros
+from bandit_core.measures.series import BEST, OPTIMAL, REGRET, REWARD, RUNNING_OPTIMAL, RUNNING_REWARD, SERIES
+
+
+class Sums(NamedTuple):
+    """By run. A bin is the steps that one point of a curve covers."""
+
+    bin_reward: Floats
+    bin_optimal: Floats
+    bin_best: Floats
+    closed_reward: Floats  # over the bins that are closed
+    closed_optimal: Floats
+    regret: Floats
+
+
+class Score(NamedTuple):
+    bin_reward: Floats
+    bin_optimal: Floats
+    bin_best: Floats
+    closed_reward: Floats
+    closed_optimal: Floats
+    regret: Floats
+    runs: int  # the lanes beyond these are spare
+    bin_ends: NDArray[np.int64]
+    moments: Floats  # by bin and series: the mean over runs, and the sum of squared deviations from it
+
+    @classmethod
+    def empty(cls, runs: int, lanes: int, bin_ends: NDArray[np.int64]) -> "Score":
+        sums = Sums(*aligned_zeros(len(Sums._fields), lanes))
+        return cls(*sums, runs, bin_ends, np.zeros((len(bin_ends), len(SERIES), 2)))
+
+    def sums(self) -> Sums:
+        return Sums(*(getattr(self, name) for name in Sums._fields))
+
+
+def keep_score(score: Score, paid: Floats, expected: Floats, best: Floats, sign: float, tolerance: float) -> None:
+    for lane in range(len(best)):
+        gap = best[lane] - sign * expected[lane]
+        optimal = gap <= tolerance * abs(best[lane])
+        score.bin_optimal[lane] += optimal
+        score.regret[lane] += 0.0 if optimal else gap
+    for lane in range(len(best)):
+        score.bin_reward[lane] += paid[lane]
+        score.bin_best[lane] += sign * best[lane]
+
+
+def count_bins_before(ends: NDArray[np.int64], step: int) -> int:
+    low, high = 0, len(ends)
+    while low < high:  # np.searchsorted would double the time to compile
+        middle = (low + high) // 2
+        if ends[middle] < step:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+def close_bin(score: Score, number: int) -> None:
+    """Make a point of each curve, and start the next bin."""
+    so_far = score.bin_ends[number]
+    in_bin = so_far - (score.bin_ends[number - 1] if number else 0)
+    for lane in range(len(score.regret)):
+        score.closed_reward[lane] += score.bin_reward[lane]
+        score.closed_optimal[lane] += score.bin_optimal[lane]
+    point = score.moments[number]
+    _summarise(score.bin_reward, score.runs, in_bin, point[REWARD])
+    _summarise(score.bin_optimal, score.runs, in_bin, point[OPTIMAL])
+    _summarise(score.bin_best, score.runs, in_bin, point[BEST])
+    _summarise(score.closed_reward, score.runs, so_far, point[RUNNING_REWARD])
+    _summarise(score.closed_optimal, score.runs, so_far, point[RUNNING_OPTIMAL])
+    _summarise(score.regret, score.runs, 1, point[REGRET])
+    for lane in range(len(score.regret)):
+        score.bin_reward[lane] = 0
+        score.bin_optimal[lane] = 0
+        score.bin_best[lane] = 0
+
+
+def _summarise(sums: Floats, runs: int, steps: int, moments: Floats) -> None:
+    """The moments over runs of an average over steps."""
+    mean, squares = _moments(sums, runs)
+    moments[0] = mean / float(steps)
+    moments[1] = squares / float(steps) ** 2
+
+
+@compiled_with(fastmath={"reassoc"}, forceinline=False)
+def _moments(values: Floats, runs: int) -> tuple[float, float]:
+    """The mean and the sum of squared deviations. Measuring from the first value keeps digits when means are huge."""
+    origin = values[0]
+    total = squares = 0.0
+    for lane in range(runs):
+        total += values[lane] - origin
+        squares += (values[lane] - origin) ** 2
+    return origin + total / runs, max(squares - total * total / runs, 0.0)

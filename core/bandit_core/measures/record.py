@@ -1,0 +1,29 @@
+"""What the engine knows of each run at its end, for measures to be worked out from."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bandit_core.hooks.state import Floats
+
+
+class Stretch(NamedTuple):
+    """Sums over some steps, by run."""
+
+    steps: int
+    reward: Floats
+    optimal_pulls: Floats
+
+
+class RunRecord(NamedTuple):
+    """Of one policy. Arrays are by run, or by arm and run."""
+
+    regret: Floats
+    scored: Stretch  # from `score_from` on
+    last_tenth: Stretch
+    pulls: Floats
+    answer: Floats  # the chance that each arm is the policy's answer, which tied arms share
+    merits: Floats  # each arm's mean reward at the last step, negated when minimising
+    is_best: NDArray[np.bool_]  # at the last step
+    regret_of_arms: Floats  # the regret of pulling each arm at every step

@@ -1,0 +1,1 @@
+"""One file for each way that arms move. `catalogue` lists them."""

@@ -1,0 +1,1 @@
+"""One file for each distribution of rewards. `catalogue` lists them."""
