@@ -74,7 +74,8 @@ class User:
         editor.value = text
         if hasattr(editor, "placeholder"):  # a text box, and not a list
             await self.press("enter")
-        await self.press("escape")
+        self.app.screen.set_focus(None)
+        await settle(self.pilot)
 
     async def click(self, words):
         y, line = next((y, line) for y, line in enumerate(screen_text(self.app).splitlines()) if words in line)

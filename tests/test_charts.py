@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bandit_core.analysis.charts import Chart, Line
-from bandit_tui.drawing.plot import Plot, legend
+from bandit_tui.drawing.legend import legend
+from bandit_tui.drawing.plot import Plot
 from bandit_tui.drawing.rows import width_of
 
 NUMBERS = st.floats() | st.sampled_from([0.0, 1.0, 1e12, 1e12 + 1, -1e-9])

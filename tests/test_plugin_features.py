@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bandit_core import Experiment, IndexPolicy, Replay, load, matrix, parameter, run, vector
+from bandit_core import Experiment, IndexPolicy, Replay, load, matrix, parameter, posterior_draw, run, vector
 from bandit_tui.options.running import RunOptions
 from bandit_tui.options.spelling import command_for
 
@@ -78,7 +78,7 @@ def test_vectors_and_matrices_belong_to_each_arm_and_run(debug):
 def test_a_list_parameter_is_one_setting_and_a_list_of_lists_several():
     class Bonuses(IndexPolicy):
         name = "bonuses"
-        extra: list[float] = parameter([0.0, 0.0], "Added to each arm.")
+        extra: list[float] = parameter([0.0, 0.0], "Added to each arm.", ge=0)
 
         def index(self, arm, run):
             return self.extra[arm.number] + len(self.extra)
@@ -109,6 +109,18 @@ def test_draws_follow_their_laws():
     assert stats.kstest(scores[0::3], stats.beta(0.3, 2).cdf).pvalue > 0.001
     assert stats.kstest(scores[1::3], stats.gamma(0.5, scale=3).cdf).pvalue > 0.001
     assert (scores[2::3].mean(), scores[2::3].var()) == pytest.approx((12, 8.4), rel=0.06)
+
+
+@pytest.mark.parametrize("rewards", ["gaussian", "poisson", "exponential"])
+def test_a_draw_without_a_reward_or_a_prior_is_infinite(rewards):
+    class Blank(IndexPolicy):
+        name = "blank"
+
+        def index(self, arm, run):
+            return posterior_draw(run, 0.0, 0.0)
+
+    replay = Replay(Experiment(scenario={"rewards": rewards, "means": [1, 2]}, policy="blank"))
+    assert replay.at(20).scores.tolist() == [np.inf, np.inf]
 
 
 def test_a_policys_own_fields_outrank_the_draws_of_the_same_name():

@@ -9,7 +9,7 @@ from driving import make_app, synchronous, using
 from scipy import stats
 from test_docs import blocks
 
-from bandit_core import Experiment, InputError, Motion, Replay, Rewards, Scenario, load_plugin, run
+from bandit_core import Experiment, InputError, Motion, Replay, Rewards, Scenario, load_plugin, parameter, run
 
 WORLD = "\n".join(blocks("your-world.md", "python"))
 QUICK = ("--runs", 20, "--steps", 60)
@@ -75,6 +75,9 @@ def test_a_table_of_amounts_from_0_to_1_is_bounded(cli):
         ({"means": [0.1], "low": 0}, "drawn per run"),
         ({"means": [0.1], "season": 0.5}, "needs a period"),
         ({"means": [0.9], "season": 0.5, "period": 10}, "peak"),
+        ({"rewards": "bernoulli", "arms": 2, "high": 0.9, "season": 0.5, "period": 10}, "peak"),
+        ({"means": [0.1], "change": {"step": 5, "means": [0.9]}, "season": 0.5, "period": 10}, "peak"),
+        ({"rewards": "beta", "arms": 2, "sd": 2}, "below 0.5"),
         ({"means": [0.1], "motion": "drift"}, "give drift instead"),
     ],
 )
@@ -148,7 +151,7 @@ def test_a_users_world_can_equal_a_built_in_one():
     class Normal(Rewards):
         name = "normal"
         per_arm = ("noisiness",)
-        noisiness: float | list[float] = 1.0
+        noisiness: float | list[float] = parameter(1.0, "The sd.", ge=0)
 
         def reward(self, arm, run):
             return arm.mean + self.noisiness[arm.number] * run.normal()
@@ -166,6 +169,24 @@ def test_a_users_world_can_equal_a_built_in_one():
     assert stats.kstest(paid, stats.norm(3, 2).cdf).pvalue > 0.001
     scenario = {"rewards": "normal", "means": [3, 0], "noisiness": [1, 2], "motion": "rising"}
     assert truth_at(scenario, 1, 900, 2).tolist() == [[3, 0], [3, 899], [3, 1]]
+    with pytest.raises(InputError, match="noisiness has -2, but it must be at least 0"):
+        Scenario(rewards="normal", means=[3, 0], noisiness=[1, -2])
+
+
+def test_a_heavy_tail_is_not_taken_for_a_wrong_mean():
+    class Pareto(Rewards):
+        name = "pareto"
+
+        def reward(self, arm, run):
+            return arm.mean * (0.15 / 1.15) * run.noise ** (-1 / 1.15)
+
+        def largest_sd(self, means):
+            return max(means)
+
+    for seed in range(5):
+        assert run(
+            Experiment(scenario={"rewards": "pareto", "means": [1, 2]}, policy="ucb", runs=2, seed=seed)
+        ).complete
 
 
 @pytest.mark.parametrize(
@@ -176,6 +197,8 @@ def test_a_users_world_can_equal_a_built_in_one():
         ("), self.cap)", "), 2 * self.cap)", ["line 13", "from 0 to its ceiling, 10"]),
         ("log(run.noise)", "log(run.nose)", ["line 14", "nose"]),
         ("0.5 ** (run.s / self.half_life)", "run.t / run.t", ["line 31", "mean_at", "finite"]),
+        ("return self.cap", "return log(self.cap - 10)", ["line 20", "ValueError"]),
+        ("return self.cap", "return 1 / (self.cap - 10)", ["line 20", "ZeroDivisionError"]),
         ('"truncated"', '"poisson"', ["built-in"]),
         ("half_life", "delay", ["cannot be called 'delay'"]),
     ],

@@ -15,9 +15,10 @@ from bandit_core.experiment.plugins import load_plugin
 from bandit_core.experiment.scenario import Scenario
 from bandit_core.files.documents import load, load_results
 from bandit_core.files.experiments import save_experiment
-from bandit_core.files.exports import export, export_pulls
+from bandit_core.files.exports import export, export_pulls, export_traces
 from bandit_core.hooks.hooked import parameter
 from bandit_core.hooks.layout import matrix, vector
+from bandit_core.policies.beliefs import BetaBelief, NormalBelief, posterior
 from bandit_core.policies.contract import ChancePolicy, IndexPolicy, PosteriorPolicy
 from bandit_core.policies.narration import Words
 from bandit_core.policies.state import Arm, Run
@@ -26,12 +27,14 @@ from bandit_core.policies.statistics.posterior import posterior_draw
 from bandit_core.running.replay import Moment, Pull, Replay
 from bandit_core.running.simulation import Progress, run
 from bandit_core.running.sweeps import sweep
+from bandit_core.running.tracing import trace_run
 from bandit_core.worlds.contract import Motion, Rewards
 from bandit_core.worlds.state import TrueArm, WorldRun
 
 __all__ = [
     "Arm",
     "BanditError",
+    "BetaBelief",
     "Cancelled",
     "ChancePolicy",
     "Estimate",
@@ -40,6 +43,7 @@ __all__ = [
     "InputError",
     "Moment",
     "Motion",
+    "NormalBelief",
     "PolicyError",
     "PosteriorPolicy",
     "Progress",
@@ -58,6 +62,7 @@ __all__ = [
     "divergence",
     "export",
     "export_pulls",
+    "export_traces",
     "gains",
     "kl_bound",
     "load",
@@ -65,10 +70,12 @@ __all__ = [
     "load_results",
     "matrix",
     "parameter",
+    "posterior",
     "posterior_draw",
     "run",
     "save_experiment",
     "sweep",
+    "trace_run",
     "vector",
     "verdict",
 ]

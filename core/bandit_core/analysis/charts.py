@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from math import log2
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -35,6 +35,23 @@ class Line:
     slot: int | None = None  # picks the colour and marker. A guide line has none.
     margin: Floats | None = None
     starred: int | None = None  # the point to mark as the best
+    place: int | None = None  # by which it is chosen and hidden
+    is_truth: bool = False  # a quiet companion to the line of the same slot
+
+
+class StripRow(NamedTuple):
+    label: str
+    slot: int
+    pulls: Floats  # by stretch
+    restarts: Floats  # the steps at which the policy forgot this arm
+    is_best: Any  # by stretch, or None while the truth is hidden
+
+
+class PullStrip(NamedTuple):
+    """Who was pulled when."""
+
+    edges: Any  # of the stretches of steps
+    rows: list[StripRow]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +66,18 @@ class Chart:
     points: bool = False  # a few measured points rather than a dense curve
     marks: list[float] = field(default_factory=list)  # where the scenario changes
     ticks: list[float] | None = None  # in place of round ones
+    front: int | None = None  # the place of the line that is drawn over the others
+    y_range: tuple[float, float] | None = None
+    strip: PullStrip | None = None
+
+    @property
+    def in_drawing_order(self) -> list[Line]:
+        return sorted(self.lines, key=lambda line: line.place is not None and line.place == self.front)
+
+
+def step_range(experiment: Experiment, window: tuple[int, int] | None, log_x: bool) -> tuple[float, float]:
+    start, end = window or (0, experiment.steps)
+    return float(max(start, 1) if log_x else start), float(end)
 
 
 def runs_average(experiment: Experiment) -> bool:
@@ -65,6 +94,8 @@ def curve_chart(
     log_x: bool | None = None,
     bands: bool = True,
     hidden: Collection[int] = (),
+    window: tuple[int, int] | None = None,
+    front: int | None = None,
 ) -> Chart:
     """Reward, optimal action or regret against steps. Options left at None follow the experiment's view."""
     check_known("chart", name, get_args(ChartName))
@@ -76,19 +107,20 @@ def curve_chart(
     lines = []
     if curves:
         lines += _guide_lines(experiment, curves, series)
-        for slot, label in enumerate(experiment.labels):
-            if slot not in hidden:
-                margin = curves.margin(series, slot) if bands else None
-                lines.append(Line(label, curves.steps, curves.mean(series, slot), slot, margin))
+        for place, (label, slot) in enumerate(zip(experiment.labels, experiment.colours, strict=True)):
+            if place not in hidden:
+                margin = curves.margin(series, place) if bands else None
+                lines.append(Line(label, curves.steps, curves.mean(series, place), slot, margin, place=place))
     return Chart(
         title=TITLES[series],
         x_label="Step",
-        x_range=(1.0 if log_x else 0.0, float(experiment.steps)),
+        x_range=step_range(experiment, window, log_x),
         lines=lines,
         log_x=log_x,
         share=series in SHARES,
         from_zero=name == "regret",
         marks=[float(step) for step in experiment.scenario.world.jumps if 1 < step <= experiment.steps],
+        front=front,
     )
 
 
@@ -110,14 +142,14 @@ def study_chart(study: Study, *, log_x: bool | None = None, bands: bool = True, 
     if log_x is None:
         log_x = high >= 30 * low
     log_x = log_x and low > 0
-    shown = [(slot, curve) for slot, curve in enumerate(study.curves) if slot not in hidden]
+    shown = [(place, curve) for place, curve in enumerate(study.curves) if place not in hidden]
     keys = {curve.key for curve in varied}
     are_doublings = log_x and all(log2(value).is_integer() for value in values)
     return Chart(
         title=MEASURES[study.measure].title,
         x_label=str(keys.pop()) if len(keys) == 1 else "Parameter",  # the legend names each curve's
         x_range=(low, high),
-        lines=[_study_line(curve, slot, (low, high), bands) for slot, curve in shown],
+        lines=[_study_line(curve, place, (low, high), bands) for place, curve in shown],
         log_x=log_x,
         share=MEASURES[study.measure].is_share,
         points=True,
@@ -125,14 +157,15 @@ def study_chart(study: Study, *, log_x: bool | None = None, bands: bool = True, 
     )
 
 
-def _study_line(curve: StudyCurve, slot: int, ends: tuple[float, float], bands: bool) -> Line:
+def _study_line(curve: StudyCurve, place: int, ends: tuple[float, float], bands: bool) -> Line:
     """A policy with nothing to vary gets a level line."""
     points = curve.points if curve.key else [curve.best._replace(value=end) for end in ends]
     return Line(
         label=curve.label,
         x=np.array([point.value for point in points]),
         y=np.array([point.estimate.mean for point in points]),
-        slot=slot,
+        slot=curve.slot,
+        place=place,
         margin=np.array([point.estimate.margin or 0.0 for point in points]) if bands else None,
         starred=points.index(curve.best) if curve.key else None,
     )

@@ -116,6 +116,8 @@ class Results:
         return {place: reason_for_change(then, now) for place, (then, now) in pairs if then != now}
 
     def curve(self, series: Series, policy: int | str = 0) -> Floats:
+        if series in MEASURES and series not in SERIES:
+            raise InputError(f"{series} has no curve, only a value for each run. Use per_run or estimate.", "series")
         check_known("series", series, SERIES)
         return self.curves.mean(series, self.experiment.place(policy))
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from bandit_core.analysis.results import Estimate, Results
+from bandit_core.common.limits import COLOURS
 from bandit_core.experiment.lineup import Entry
 from bandit_core.experiment.model import Experiment, Sweep
 from bandit_core.hooks.state import Floats
@@ -18,11 +19,13 @@ class Point(NamedTuple):
     per_run: Floats
 
 
-class StudyCurve(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class StudyCurve:
     label: str
     key: str | None  # None for a policy with nothing to vary, which has one point to compare the others with
     points: list[Point]
     best: Point
+    slot: int  # of its colour
 
     def against_best(self, point: Point) -> Estimate:
         """What a setting costs, paired run by run."""
@@ -51,10 +54,17 @@ class Study:
                 label, key, value = self._position(turn, place)
                 point = Point(value, results.estimate(self.measure, place), place, results.per_run(self.measure, place))
                 groups.setdefault((contender.entry, label, key), []).append(point)
-        return [
-            StudyCurve(label, key, sorted(points, key=lambda point: point.value), max(points, key=self.merit))
-            for (_, label, key), points in groups.items()
-        ]
+        slots = self._slots([points[0].place for points in groups.values()])
+        curves = []
+        for ((_, label, key), points), slot in zip(groups.items(), slots, strict=True):
+            in_order = sorted(points, key=lambda point: point.value)
+            curves.append(StudyCurve(label, key, in_order, max(points, key=self.merit), slot))
+        return curves
+
+    def _slots(self, first_places: list[int]) -> list[int]:
+        """A curve has the colour of its first policy, unless a long list has used the colours up."""
+        slots = [self.experiment.colours[place] for place in first_places]
+        return slots if max(slots) < COLOURS else list(range(len(slots)))
 
     def _position(self, turn: int, place: int) -> tuple[str, str | None, float]:
         """Where a policy's result stands: the label of its curve, what that curve varies, and the value."""
@@ -80,9 +90,10 @@ class Study:
         if key := experiment.sweep.key:
             best = self.ranked[0].best
             return experiment.edit(scenario=experiment.scenario.edit(**{key: best.value}), sweep=plain)
-        winners = [experiment.lineup[curve.best.place] for curve in self.ranked]
+        winners = [experiment.lineup[curve.best.place] for curve in self.curves]
         entries = [Entry.of(winner.policy).edit(label=experiment.policy[winner.entry].label) for winner in winners]
-        return experiment.edit(policy=entries, sweep=plain, view=experiment.view.edit(screen=None))
+        adopted = experiment.edit(policy=entries, sweep=plain, view=experiment.view.edit(screen=None))
+        return adopted.in_colours([curve.slot for curve in self.curves])
 
     def records(self) -> list[dict[str, Any]]:
         """One record for each curve and value."""

@@ -1,9 +1,11 @@
 """What theory says about a scenario."""
 
 from bandit_core.experiment.scenario import Scenario
+from bandit_core.hooks.locating import blaming_plugins
 from bandit_core.worlds.state import TrueArm
 
 
+@blaming_plugins()
 def lai_robbins(scenario: Scenario) -> float | None:
     """C such that, in the long run, no sound policy has regret below C·ln t. None where the bound does not apply."""
     if not scenario.first_means or not scenario.stationary or scenario.draws_truth:

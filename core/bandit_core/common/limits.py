@@ -11,3 +11,4 @@ MAX_WORKERS = 1024
 MAX_MEMORY = 4 * 10**9
 MAX_EXPERIMENT_BYTES = 5 * 10**7
 MAX_RESULTS_BYTES = 10**9
+COLOURS = 8  # that can be told apart. Further series repeat them with other markers.

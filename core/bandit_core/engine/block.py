@@ -39,7 +39,7 @@ class Block:
         before_last_tenth = steps * 9 // 10
         sums_at = {}
         for mark in sorted({before_scoring, before_last_tenth, steps}):
-            if not self._play_until(mark, stopped):
+            if not self.play_until(mark, stopped):
                 return None
             sums_at[mark] = [Sums(*np.array(player.score.sums())) for player in self.players]
 
@@ -64,7 +64,8 @@ class Block:
             pulls[place] = self._pulls_of_each_arm(record)
         return Outcome(self.runs, self.moments(), totals, pulls)
 
-    def _play_until(self, step: int, stopped: Callable[[], bool]) -> bool:
+    def play_until(self, step: int, stopped: Callable[[], bool]) -> bool:
+        """Returns whether it got there."""
         while self.step < step:
             stop = self.luck.draw(self.step, step)
             for player in self.players:

@@ -88,11 +88,18 @@ class Player:
         """The same, and return the first run's pulls. A given `choice` takes the place of the policy's own."""
         seat = self._seat
         if choice is not None:
-            seat.choice[:] = choice
+            self._overrule(start, choice)
             seat = seat._replace(choose=0, rescores=False)
         pulls = np.empty(stop - start, loop.PULL)
         self._advance(seat, self._no_trace._replace(pulls=pulls), start, stop)
         return pulls
+
+    def _overrule(self, step: int, choice: int) -> None:
+        """The policy still chooses, since that is when it sets itself up and works out its chances."""
+        self._advance(self._seat._replace(learn=0), self._no_trace, step, step + 1)
+        self._seat.choice[:] = choice
+        if isinstance(self.policy, ChancePolicy):
+            self._seat.choice_chance[:] = self.state.arm_field("score")[choice] / self.state.run_field("_chance_sum")
 
     def next_choice(self, step: int) -> State:
         """A copy of the state just after the next choice, before anything is learnt."""

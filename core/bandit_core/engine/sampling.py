@@ -29,7 +29,8 @@ def check_expected(plan: Plan) -> None:
         errors = paid - expected
         # A rare large reward may not have come up, so the declared scale counts too.
         sd = errors.std() if rewards.ceiling() else max(errors.std(), width / 2)
-        if abs(errors.mean()) > 6 * sd / np.sqrt(lanes) + 20 * width / lanes + 1e-12 * abs(expected.mean()):
+        unseen_tail = 50 * max(width / 2, abs(errors).max()) / lanes  # under a heavy tail, this is most of the error
+        if abs(errors.mean()) > 6 * sd / np.sqrt(lanes) + unseen_tail + 1e-12 * abs(expected.mean()):
             problem = f"arm {arm + 1} of '{rewards.name}' pays {paid.mean():.4g} on average, not {expected.mean():.4g}"
             remedy = "Make expected(self, arm) give the mean of what reward gives."
             raise PolicyError(f"{where_hook(type(rewards), 'reward')}: {problem}. {remedy}")

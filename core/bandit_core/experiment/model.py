@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, InstanceOf, model_validator
 
@@ -13,12 +13,14 @@ from bandit_core.common.text import brief, printable
 from bandit_core.experiment.lineup import Contender, Entry, expand
 from bandit_core.experiment.scenario import Scenario
 from bandit_core.experiment.sizing import check_memory
+from bandit_core.hooks.locating import blaming_plugins
 from bandit_core.measures.catalogue import MEASURES
 from bandit_core.policies.contract import Policy
 from bandit_core.worlds.reward_model import BOUNDED
 
 FORMAT = 2
 SWEEP_KEYS = ("delay", "batch", "drift", "arms", "sd", "spread", "center", "trials")
+Screen = Literal["live", "results", "sweep", "play", "trace"]
 
 
 class View(Settings):
@@ -30,7 +32,10 @@ class View(Settings):
     )
     log_steps: bool = Field(default=False, description="Put steps on a log axis.")
     watch: int = Field(default=1, description="The policy to watch at first, counted from 1.", ge=1)
-    screen: Literal["live", "results", "sweep"] = Field(default="live", description="The screen to open on.")
+    screen: Screen = Field(default="live", description="The screen to open on.")
+    colours: tuple[Annotated[int, Field(ge=1, le=10_000)], ...] | None = Field(
+        default=None, description="Each policy's colour and marker, counted from 1. Empty: in order."
+    )
 
 
 class Sweep(Settings):
@@ -115,6 +120,7 @@ class Experiment(Settings):
         return {**values, "policy": tuple(map(Entry.of, entries))}
 
     @model_validator(mode="after")
+    @blaming_plugins()
     def _check(self) -> Self:
         if not self.policy:
             raise InputError("The line-up is empty, but it needs at least one policy.", "policy")
@@ -150,6 +156,19 @@ class Experiment(Settings):
     @property
     def labels(self) -> list[str]:
         return [contender.label for contender in self.lineup]
+
+    @cached_property
+    def colours(self) -> list[int]:
+        """Each policy's slot among the colours and markers, from 0. Those given for another line-up do not count."""
+        given = self.view.colours or ()
+        if len(set(given)) == len(given) == len(self.lineup):
+            return [colour - 1 for colour in given]
+        return list(range(len(self.lineup)))
+
+    def in_colours(self, slots: Sequence[int]) -> Self:
+        is_in_order = list(slots) == list(range(len(slots)))
+        colours = None if is_in_order else tuple(slot + 1 for slot in slots)
+        return self if colours == self.view.colours else self.edit(view=self.view.edit(colours=colours))
 
     @property
     def about(self) -> str:

@@ -28,6 +28,7 @@ from bandit_core.experiment.world import (
     written_out,
 )
 from bandit_core.hooks.hooked import takes_a_number
+from bandit_core.hooks.locating import blaming_plugins
 from bandit_core.hooks.registry import canonical
 from bandit_core.worlds.catalogue import REWARDS
 from bandit_core.worlds.contract import Real, check_one_for_each_arm
@@ -82,6 +83,7 @@ class Scenario(Settings):
         return values
 
     @model_validator(mode="after")
+    @blaming_plugins()
     def _complete(self) -> Self:
         if "world" in vars(self):  # pydantic validates again when it is put into an experiment
             return self
@@ -99,7 +101,9 @@ class Scenario(Settings):
         values = {key: value for part in (rewards, *motions) for key, value in part.fields().items()}
         object.__setattr__(self, "__pydantic_extra__", {key: values[key] for key in declared})
         vars(self)["world"] = world
-        _ = self.reward_model  # so that a plug-in that does not declare its scale is refused now
+        _ = self.reward_model, world.jumps  # so that a mistake in a plug-in shows now
+        if world.users_classes:
+            _ = self.span_of_set_means, self.summary()
         return self
 
     def _implied_rewards(self, given: Mapping[str, Any]) -> str:
@@ -151,7 +155,8 @@ class Scenario(Settings):
     def numeric_keys(self) -> list[str]:
         """Those in use that take a single number, and so can be swept."""
         keys = [key for key, field in self.declared().items() if takes_a_number(field)]
-        return [key for key in keys if key != "arms" or self.arms]
+        switches = {"arms": self.arms, "period": self.season}
+        return [key for key in keys if switches.get(key, True)]
 
     def table(self) -> dict[str, Any]:
         """Plain data, with None for each built-in key that is not in use."""

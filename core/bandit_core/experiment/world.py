@@ -45,8 +45,9 @@ class World:
         rewards.check(means)
         if not means:
             self._check_drawing()
+        later_means = [mean for new_means in self.jumps.values() for mean in new_means]
         for motion in self.motions:
-            motion.check(rewards, means, arms)
+            motion.check(rewards, [*(means or rewards.drawn_means()), *later_means], arms)
 
     def _check_drawing(self) -> None:
         rewards = self.rewards

@@ -36,9 +36,9 @@ def locate(source: str | Path) -> Path:
     return path
 
 
-def read_experiment(path: Path) -> Experiment:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
-        table = tomllib.loads(read_text(path, MAX_EXPERIMENT_BYTES))
+        return tomllib.loads(read_text(path, MAX_EXPERIMENT_BYTES))
     except (tomllib.TOMLDecodeError, RecursionError, OverflowError) as error:
         advice = " For a table of data, use --data." if path.suffix.lower() in (".csv", ".tsv") else ""
         raise InputError(f"{path.name} is not valid TOML: {error}.{advice}") from None
@@ -46,6 +46,10 @@ def read_experiment(path: Path) -> Experiment:
         raise
     except ValueError:
         raise InputError(f"{path.name} holds a number with too many digits.") from None
+
+
+def read_experiment(path: Path) -> Experiment:
+    table = read_toml(path)
     try:
         return build_experiment(table, path.parent)
     except InputError as error:

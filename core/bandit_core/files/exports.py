@@ -7,11 +7,12 @@ from contextlib import suppress
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from bandit_core.analysis.charts import Chart, ChartName, curve_chart, study_chart
 from bandit_core.analysis.results import Results
 from bandit_core.analysis.studies import Study
+from bandit_core.analysis.traces import Traces, trace_charts
 from bandit_core.analysis.verdicts import headline, table_verdict
 from bandit_core.common.errors import InputError
 from bandit_core.common.limits import MAX_RESULTS_BYTES
@@ -102,8 +103,13 @@ def _export_records(found: Results | Study, path: Path, progress: Reporter) -> N
         records = iter(found.records())
     else:
         records = _reported(found.curve_records(), len(found.labels) * len(found.steps), progress)
+    _write_records(path, records)
+
+
+def _write_records(path: Path, records: Iterator[dict[str, Any]]) -> None:
     first = next(records)
-    rows = ([inert(record.pop("policy")), *record.values()] for record in chain([dict(first)], records))
+    named = [key for key in first if key in ("policy", "arm")]
+    rows = ((record | {key: inert(record[key]) for key in named}).values() for record in chain([first], records))
     write_csv(path, first, rows)
 
 
@@ -156,3 +162,20 @@ def export_pulls(
         for pull in _reported(Replay(experiment, policy, run).pulls(), experiment.steps, progress)
     )
     write_csv(Path(file), ("step", "arm", "reward", "move", "optimal", "regret"), rows)
+
+
+def check_trace_export(path: Path, experiment: Experiment, inputs: Iterable[Path] = ()) -> None:
+    check_writable(path, (".csv", *FIGURES), [*inputs, *inputs_of(experiment)])
+    if path.suffix.lower() in FIGURES:
+        _check_matplotlib()
+
+
+def export_traces(traces: Traces, file: str | Path, charts: Sequence[Chart] = (), *, progress: Reporter = None) -> None:
+    """Write tidy CSV, or a figure with a panel for each policy."""
+    path = Path(file)
+    check_trace_export(path, traces.experiment)
+    if path.suffix.lower() == ".csv":
+        _write_records(path, _reported(traces.records(), traces.estimates.size, progress))
+        return
+    caption = f"Run {traces.run + 1:,}. Each arm's estimate, with its true mean dashed. Below: when it was pulled."
+    export_figure(charts or trace_charts(traces), caption, path, progress=progress)

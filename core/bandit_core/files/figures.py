@@ -2,18 +2,23 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from textwrap import fill
+from textwrap import fill, shorten
 
+import numpy as np
 from matplotlib import style
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
+from mpl_toolkits.axes_grid1 import make_axes_locatable
 
-from bandit_core.analysis.charts import Chart
-from bandit_core.common.text import fraction, printable
+from bandit_core.analysis.charts import Chart, Line, PullStrip
+from bandit_core.common.text import arm_title, fraction, printable
 from bandit_core.files.disk import Reporter, replacing
 
 # Okabe and Ito's colour-blind-safe palette, in the order of the app's, with a darker yellow for white paper.
@@ -61,11 +66,16 @@ def save_figure(
 
 def _draw(axes: Axes, chart: Chart) -> list[tuple[str, Line2D]]:
     drawn = []
-    for line in chart.lines:
+    for line in map(partial(_within, chart), chart.lines):
         if line.slot is None:
             drawn.append((line.label, axes.plot(line.x, line.y, color="0.45", linestyle="--", linewidth=1)[0]))
             continue
         colour = COLOURS[line.slot % len(COLOURS)]
+        if chart.strip:
+            curve = axes.plot(line.x, line.y, "--" if line.is_truth else "-", color=colour, linewidth=1)
+            if not line.is_truth:
+                drawn.append((arm_title(line.label), curve[0]))
+            continue
         marker = MARKERS[(line.slot + line.slot // 8) % len(MARKERS)]
         every = None if chart.points or len(line.x) < 20 else (0.015 * (line.slot % 8 + 1), 0.14)  # along the curve
         curve = axes.plot(line.x, line.y, color=colour, linewidth=1.2, marker=marker, markersize=4, markevery=every)
@@ -74,7 +84,7 @@ def _draw(axes: Axes, chart: Chart) -> list[tuple[str, Line2D]]:
             axes.fill_between(line.x, line.y - line.margin, line.y + line.margin, color=colour, alpha=0.2, linewidth=0)
         if line.starred is not None:
             axes.plot(line.x[line.starred], line.y[line.starred], "o", color=colour, fillstyle="none", markersize=11)
-    for mark in chart.marks:
+    for mark in [mark for mark in chart.marks if chart.x_range[0] <= mark <= chart.x_range[1]]:
         axes.axvline(mark, color="0.7", linestyle=":", linewidth=1)
     axes.set(xlabel=chart.x_label, ylabel=chart.title, xscale="log" if chart.log_x else "linear")
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
@@ -90,5 +100,38 @@ def _draw(axes: Axes, chart: Chart) -> list[tuple[str, Line2D]]:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     if chart.from_zero:
         axes.set_ylim(bottom=0)
+    if chart.y_range:
+        low, high = chart.y_range
+        room = 0.05 * (high - low) or 0.5
+        axes.set(ylim=(low - room, high + room), xlim=chart.x_range)
+    if chart.strip:
+        _draw_strip(axes, chart.strip)
     axes.grid(alpha=0.25, linewidth=0.5)
     return drawn
+
+
+def _within(chart: Chart, line: Line) -> Line:
+    """The part of it that a zoomed chart shows."""
+    shown = (line.x >= chart.x_range[0]) & (line.x <= chart.x_range[1])
+    if shown.all():
+        return line
+    return replace(line, x=line.x[shown], y=line.y[shown], margin=None if line.margin is None else line.margin[shown])
+
+
+def _draw_strip(axes: Axes, strip: PullStrip) -> None:
+    """Under the chart, a row for each arm that is as dark as its share of the pulls."""
+    below = make_axes_locatable(axes).append_axes("bottom", size="30%", pad=0.05, sharex=axes)
+    lengths = np.diff(strip.edges)
+    for place, row in enumerate(strip.rows):
+        shades = LinearSegmentedColormap.from_list("", ["white", COLOURS[row.slot]])
+        shares = [row.pulls / lengths]
+        below.pcolormesh(
+            strip.edges, [place - 0.45, place + 0.45], shares, cmap=shades, vmin=0, vmax=1, rasterized=True
+        )
+        below.plot(row.restarts, np.full(len(row.restarts), place), "kx", markersize=4)
+    below.set_yticks(
+        range(len(strip.rows)), [shorten(row.label, 14, placeholder="…") for row in strip.rows], fontsize=7
+    )
+    below.set(xlabel=axes.get_xlabel(), ylim=(len(strip.rows) - 0.5, -0.5))
+    axes.set(xlabel="", title=axes.get_ylabel(), ylabel="Estimate")
+    axes.tick_params(labelbottom=False)

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from operator import or_
 from types import GenericAlias, UnionType
@@ -33,13 +33,13 @@ def takes_a_number(field: FieldInfo) -> bool:
     return int in plain_options or float in plain_options
 
 
-def _with_tuples(annotation: Any) -> Any:
-    """Settings are frozen, so a parameter that is declared as a list is held as a tuple."""
-    if get_origin(annotation) is list:
-        return GenericAlias(tuple, (*get_args(annotation), ...))
+def _with_tuples(annotation: Any, bounds: Sequence[Any]) -> Any:
+    """Settings are frozen, so a parameter that is declared as a list is held as a tuple. Bounds go to each number."""
+    if get_origin(annotation) in (list, tuple):
+        return GenericAlias(tuple, (_with_tuples(get_args(annotation)[0], bounds), ...))
     if get_origin(annotation) in (Union, UnionType):
-        return reduce(or_, map(_with_tuples, get_args(annotation)))
-    return annotation
+        return reduce(or_, (_with_tuples(option, bounds) for option in get_args(annotation)))
+    return Annotated[annotation, *bounds] if bounds and annotation in (int, float) else annotation
 
 
 class Hooked(Settings):
@@ -52,7 +52,9 @@ class Hooked(Settings):
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
         for field in cls.model_fields.values():
-            field.annotation = _with_tuples(field.annotation)
+            if is_list(field):
+                field.annotation = _with_tuples(field.annotation, field.metadata)
+                field.metadata = []
         if "name" in vars(cls):
             DEFINED.append(cls)
 

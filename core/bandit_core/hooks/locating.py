@@ -1,10 +1,13 @@
 """Finding the file and the line of a mistake in a user's class."""
 
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import FunctionType
 
-from bandit_core.hooks.hooked import Hooked
+from bandit_core.common.errors import BanditError, PolicyError
+from bandit_core.hooks.hooked import DEFINED, Hooked
 
 
 def source_file(kind: type[Hooked]) -> str:
@@ -32,3 +35,18 @@ def located(error: BaseException, file: str) -> str:
     place = f", line {lines[-1]}" if lines and lines[-1] else ""
     first_line = detail.strip().partition("\n")[0]
     return f"{Path(file).name}{place}: {type(error).__name__}: {first_line}"
+
+
+@contextmanager
+def blaming_plugins() -> Iterator[None]:
+    """Turn an exception that came through a user's class into one line that says where."""
+    try:
+        yield
+    except BanditError:
+        raise
+    except Exception as error:
+        files = {source_file(kind) for kind in DEFINED if not kind.is_built_in()}
+        for frame in reversed(traceback.extract_tb(error.__traceback__)):
+            if frame.filename in files and not frame.filename.startswith(str(Path(__file__).parents[1])):
+                raise PolicyError(located(error, frame.filename)) from error
+        raise

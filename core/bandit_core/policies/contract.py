@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 from math import inf
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from bandit_core.common.limits import MAX_MAGNITUDE
 from bandit_core.common.text import fraction, number
 from bandit_core.hooks.hooked import Hooked, parameter
 from bandit_core.hooks.layout import Array
+from bandit_core.policies.beliefs import Belief, posterior
 from bandit_core.policies.narration import Words
 from bandit_core.policies.priors import Prior, prior_for
 from bandit_core.policies.state import Arm, Run
@@ -77,12 +78,32 @@ class Policy(Hooked):
         """What `posterior_draw` starts from."""
         return prior_for(model, None, None)
 
+    def decides_by(self) -> Literal["estimate", "bound", "belief", "chance", "score"]:
+        """Which picture shows it best."""
+        if type(self).belief is not Policy.belief:
+            return "belief"
+        if not self.score_is_reward:
+            return "score"
+        return "estimate" if self.score_name == "estimate" else "bound"
+
+    def belief(self, arm: Arm, run: Run) -> Belief | None:
+        """What it believes of the arm's mean, if that is a distribution."""
+        return None
+
+    def details(self, arm: Arm, run: Run) -> dict[str, float]:
+        """Further figures to show for each arm, by their headings."""
+        return {}
+
     def explain_choice(self, arm: Arm, run: Run, words: Words) -> str:
         """Why this arm was pulled, from the state at that moment."""
         raise NotImplementedError
 
     def explain_update(self, before: Arm, after: Arm, run: Run, reward: float, words: Words) -> str:
         """What one reward changed, with its numbers."""
+        if learnt := self.belief(after, run):
+            earlier = self.belief(before, run)
+            change = f"turns {words.belief(earlier)} into" if earlier else "gives"
+            return f"A reward of {words.plain_value(reward)} {change} {words.belief(learnt)}."
         return words.update(before.mean, reward, f"/ {after.n:.0f}", after.mean)
 
     def tuned_keys(self) -> set[str]:
@@ -125,6 +146,9 @@ class IndexPolicy(Policy):
             return f"{words.name(arm)} has no reward yet, so it goes first."
         if not self.score_is_reward:
             return f"{words.name(arm)} has the best {self.score_name}, {number(arm.score)}{words.ties(arm, run)}."
+        if belief := self.belief(arm, run):
+            lead = f"{words.name(arm)} has the {words.best} {self.score_name}{words.ties(arm, run)}"
+            return f"{lead}: {words.value(arm.score)}, from {words.belief(belief)}."
         has_bonus = arm.n and arm.score != arm.estimate
         parts = words.split(arm.score, arm.estimate) if has_bonus else words.value(arm.score)
         return f"{words.name(arm)} has the {words.best} {self.score_name}{words.ties(arm, run)}: {parts}."
@@ -162,12 +186,16 @@ class PosteriorPolicy(IndexPolicy):
     def tries_each_arm(self, model: RewardModel) -> bool:
         return self.prior_on(model).weight == 0
 
+    def belief(self, arm: Arm, run: Run) -> Belief | None:
+        return posterior(run, arm.n, arm.total)
+
 
 class ChancePolicy(Policy):
     """Draws the arm at random. Define `preference` for a softmax, `chance` for any other rule, or both."""
 
     NEEDED_HOOKS = ("preference", "chance")
     score_name = "chance"
+    preference_name: ClassVar[str] = "H"
 
     def preference(self, arm: Arm, run: Run) -> float:
         """Chances are proportional to exp(preference)."""
@@ -177,5 +205,11 @@ class ChancePolicy(Policy):
         """The arm's chance. `arm.score` holds its softmax share, where `preference` is defined."""
         return arm.score
 
+    def decides_by(self) -> Literal["chance"]:
+        return "chance"
+
+    def details(self, arm: Arm, run: Run) -> dict[str, float]:
+        return {self.preference_name: self.preference(arm, run)} if self.overrides("preference") else {}
+
     def explain_choice(self, arm: Arm, run: Run, words: Words) -> str:
-        return f"{words.name(arm)} was drawn with a chance of {arm.score:.1%}."
+        return f"{words.name(arm)} was drawn with a chance of {arm.score / run._chance_sum:.1%}."

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bandit_core.common.text import number
+from bandit_core.policies.beliefs import Belief
 from bandit_core.policies.state import Arm, Run
 from bandit_core.worlds.reward_model import RewardModel
 
@@ -24,6 +25,14 @@ class Words:
     def value(self, value: float) -> str:
         """A value on the policy's scale of rewards, as the user knows it."""
         return number(self.model.in_user_units(value), 4)
+
+    def plain_value(self, value: float) -> str:
+        """The same, with no decimals on a whole number."""
+        own = float(self.model.in_user_units(value))
+        return f"{own:,.0f}" if own.is_integer() else self.value(value)
+
+    def belief(self, belief: Belief) -> str:
+        return belief.in_user_units(self.model).describe()
 
     def difference(self, first: float, second: float) -> str:
         return f"({self.value(first)} - {self.value(second)})".replace("- -", "+ ")

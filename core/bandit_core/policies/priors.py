@@ -39,7 +39,9 @@ def prior_for(model: RewardModel, mean: float | None, weight: float | None) -> P
 
 def _beta_prior(model: RewardModel, mean: float, weight: float) -> Prior:
     if not 0 < mean < 1:
-        raise InputError(f"prior_mean is {mean:g}, but on bounded rewards it is a rate between 0 and 1.", "prior_mean")
+        raise InputError(
+            f"prior_mean is {mean:g}, but on bounded rewards it is a rate above 0 and below 1.", "prior_mean"
+        )
     if weight == 0:
         raise InputError("prior_weight is 0, but on bounded rewards it must be above 0.", "prior_weight")
     return Prior(weight, weight * (mean if model.sign > 0 else 1 - mean))

@@ -1,16 +1,21 @@
 """One run of one policy, step by step, forward or back. It is the very run that the experiment averages."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from bandit_core.common.errors import InputError, PolicyError
+from bandit_core.common.errors import InputError
 from bandit_core.experiment.model import Experiment
-from bandit_core.hooks.locating import located, source_file
 from bandit_core.hooks.state import Floats, State
+from bandit_core.policies.contract import Policy
 from bandit_core.policies.narration import Words
+from bandit_core.running.decisions import Decision, blaming
+from bandit_core.worlds.reward_model import RewardModel
+
+if TYPE_CHECKING:
+    from bandit_core.engine.block import Block
 
 CHECKPOINT_BYTES = 2**26
 MOST_CHECKPOINTS = 2000
@@ -39,24 +44,36 @@ class Moment:
     truth: Floats
     best: Any  # whether each arm is a best one
     settings: Floats  # each arm's value as `means` would give it, such as a chance
+    decision: Decision  # what the policy knew just before the latest pull
     reason: str = ""
     update: str = ""
+
+
+def lone_run(experiment: Experiment, places: Sequence[int], run: int, debug: bool = False) -> "Block":
+    """A block of just one run, for some of the line-up, that keeps no curves."""
+    from bandit_core.engine.block import Block
+    from bandit_core.engine.plan import Plan
+
+    if not 0 <= run < experiment.runs:
+        raise InputError(f"There is no run {run}: the {experiment.runs:,} runs are counted from 0.", "run")
+    policies = [experiment.lineup[place].policy for place in places]
+    return Block(Plan(experiment, policies, bin_ends=np.empty(0, np.int64), debug=debug), range(run, run + 1))
+
+
+def estimates_in(state: State, policy: Policy, model: RewardModel) -> Floats:
+    """Of the first run, in the user's units. NaN where the policy has none yet."""
+    has_one = (state.arm_field("n")[:, 0] > 0) | policy.starts_with_estimates
+    return np.where(has_one, model.in_user_units(state.arm_field("estimate")[:, 0]), np.nan)
 
 
 class Replay:
     """`policy` is a label or a place in the line-up, and `run` counts from 0."""
 
     def __init__(self, experiment: Experiment, policy: int | str = 0, run: int = 0, *, debug: bool = False) -> None:
-        from bandit_core.engine.block import Block
-        from bandit_core.engine.plan import Plan
-
-        if not 0 <= run < experiment.runs:
-            raise InputError(f"There is no run {run}: the {experiment.runs:,} runs are counted from 0.", "run")
         self.experiment = experiment
-        self.policy = experiment.lineup[experiment.place(policy)].policy
-        plan = Plan(experiment, [self.policy], bin_ends=np.empty(0, np.int64), debug=debug)
-        self._block = Block(plan, range(run, run + 1))
+        self._block = lone_run(experiment, [experiment.place(policy)], run, debug)
         (self._player,) = self._block.players
+        self.policy = self._player.policy
         self._words = Words(experiment.scenario.reward_model, experiment.scenario.arm_names)
         self._arrays = [*self._player.arrays(), self._block.luck.current]
         room = min(MOST_CHECKPOINTS, CHECKPOINT_BYTES // sum(array.nbytes for array in self._arrays) + 1)
@@ -74,8 +91,13 @@ class Replay:
         if not 0 <= arm < self.experiment.scenario.size:
             raise InputError(f"There is no arm {arm}: arms are counted from 0 to {self.experiment.scenario.size - 1}.")
         del self._checkpoints[now // self._spacing + 1 :]
+        chosen = self._player.next_choice(now)
         self._recent += self._trace(now + 1, arm)
-        return self._moment(None)
+        return self._moment(chosen, is_own_choice=False)
+
+    def next_arm(self) -> int:
+        """The arm that the policy would pull at the next step."""
+        return int(self._player.next_choice(self._block.step).run_field("choice")[0])
 
     def at(self, step: int, history: int = 60, stopped: Callable[[], bool] = bool) -> Moment:
         """Go to a step, with up to `history` pulls leading to it. Once `stopped`, a long jump ends early."""
@@ -132,51 +154,61 @@ class Replay:
             for now, pull in enumerate(pulls.tolist(), start + 1):
                 yield Pull(now, *pull)
 
-    def _moment(self, chosen: State | None) -> Moment:
-        """`chosen` is the state just after the latest choice, if the policy made it."""
+    def _moment(self, chosen: State, is_own_choice: bool = True) -> Moment:
+        """`chosen` is the state just after the policy's latest choice."""
         block = self._block
         model = self._words.model
-        state = self._player.state
-        if chosen and not block.step:
-            state = chosen  # only a choice sets the start values
+        state = self._player.state if block.step else chosen  # only a choice sets the start values
         seen = state.arm_field("n")[:, 0].copy()
-        means = model.in_user_units(state.arm_field("mean")[:, 0])
-        estimates = model.in_user_units(state.arm_field("estimate")[:, 0])
+        pulls = self._player.pulls[:, 0]
         scores = np.full(len(seen), np.nan)
         reason = update = ""
-        if chosen and block.step:
+        if block.step and is_own_choice:
             scores = chosen.arm_field("score")[:, 0]
             reason, update = self._explain(chosen, state)
+        if self.policy.score_is_reward:
+            scores = model.in_user_units(scores)
         merits = block.luck.merits()
         return Moment(
             step=block.step,
             recent=tuple(self._recent),
-            pulls=self._player.pulls[:, 0],
+            pulls=pulls,
             seen=seen,
-            means=np.where(seen > 0, means, np.nan),
-            estimates=np.where((seen > 0) | self.policy.starts_with_estimates, estimates, np.nan),
-            scores=model.in_user_units(scores) if self.policy.score_is_reward else scores,
+            means=np.where(seen > 0, model.in_user_units(state.arm_field("mean")[:, 0]), np.nan),
+            estimates=estimates_in(state, self.policy, model),
+            scores=scores,
             truth=model.sign * merits[:, 0] + 0.0,
             best=block.luck.are_best(merits)[:, 0],
             settings=block.luck.last_means()[:, 0].copy(),
+            decision=self._decision(chosen, pulls.copy(), scores),
             reason=reason,
             update=update,
         )
 
+    def _decision(self, chosen: State, pulls: Floats, scores: Floats) -> Decision:
+        model = self._words.model
+        if self._block.step:
+            pulls[self._recent[-1].arm] -= 1
+        if self.policy.decides_by() == "chance":
+            scores = scores / scores.sum()
+        estimates = estimates_in(chosen, self.policy, model)
+        return Decision(pulls, estimates, scores, self.policy, self._view(chosen), model)
+
+    def _view(self, state: State) -> Any:
+        """The run as the policy's uncompiled methods see it. Nothing would repeat a draw that they rejected."""
+        return self._player.instance.frame(state, family=self._words.model.family, _defers_rejections=False).runs[0]
+
     def _explain(self, chosen: State, learnt: State) -> tuple[str, str]:
-        # Nothing would repeat a rejected draw of an explanation.
-        before = self._player.instance.frame(chosen, _defers_rejections=False).runs[0]
-        after = self._player.instance.frame(learnt, _defers_rejections=False).runs[0]
+        before = self._view(chosen)
+        after = self._view(learnt)
         words = self._words
         scenario = self.experiment.scenario
         arrived = after.learnt - before.learnt
-        try:
+        with blaming(self.policy):
             reason = self.policy.explain_choice(before.arms[int(before.choice)], before, words)
             if arrived == 1:
                 arm = int(after.pulled)
                 update = self.policy.explain_update(before.arms[arm], after.arms[arm], after, after.reward, words)
-        except Exception as error:
-            raise PolicyError(located(error, source_file(type(self.policy)))) from error
         if arrived == 0:
             due = -(-(before.s + scenario.delay) // scenario.batch) * scenario.batch
             update = f"Nothing is learnt yet: this reward arrives after step {due:,}."

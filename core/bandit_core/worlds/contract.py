@@ -162,7 +162,7 @@ class Motion(Hooked):
         return True
 
     def check(self, rewards: Rewards, means: Sequence[float], arms: int) -> None:
-        """Raise InputError if it does not suit the scenario. `means` is empty where arms are drawn."""
+        """Raise InputError if it does not suit the scenario. `means` are those that arms may be set to."""
         for step, new_means in self.jumps().items():
             subject = f"The change at step {step:,}"
             check_one_for_each_arm(new_means, arms, subject, "change")

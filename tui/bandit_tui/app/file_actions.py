@@ -9,14 +9,25 @@ from typing import Any
 from textual.app import App
 
 from bandit_core.analysis.studies import Study
+from bandit_core.analysis.traces import trace_charts
 from bandit_core.common.errors import Cancelled
 from bandit_core.common.text import printable
 from bandit_core.data.questions import Question
 from bandit_core.experiment.model import Experiment
-from bandit_core.files.disk import Reporter, check_writable
+from bandit_core.files.disk import Reporter, check_writable, write_text
 from bandit_core.files.documents import Opened
 from bandit_core.files.experiments import save_experiment
-from bandit_core.files.exports import FIGURES, check_export, check_replay, export, export_figure, export_pulls
+from bandit_core.files.exports import (
+    FIGURES,
+    check_export,
+    check_replay,
+    check_trace_export,
+    export,
+    export_figure,
+    export_pulls,
+    export_traces,
+)
+from bandit_core.running.tracing import POINTS, trace_run
 from bandit_tui.app.dialogs.asking import complain
 from bandit_tui.app.dialogs.files import Export, ExportDialog, FilePicker
 from bandit_tui.app.dialogs.question import QuestionPicker
@@ -79,6 +90,9 @@ class FileActions:
         saving = self._experiment_export(subject.experiment, stem)
         exports = [saving, *results] if experiment_first else [*results, saving]
         exports.append(self._pulls_export(stem))
+        traces = self._trace_exports(subject.traced or (self._lab.policy,), stem)
+        exports = [*traces, *exports] if subject.traced and not experiment_first else [*exports, *traces]
+        exports.append(self._screen_export(stem))
 
         def answered(answer: tuple[Export, Path] | None) -> None:
             if answer:
@@ -106,6 +120,34 @@ class FileActions:
 
         write = partial(export_pulls, lab.experiment, policy=policy, run=lab.run)
         return Export("Every pull of the watched run (CSV)", f"{stem}-pulls.csv", write, check)
+
+    def _trace_exports(self, places: tuple[int, ...], stem: str) -> list[Export]:
+        lab = self._lab
+        results = lab.results
+        trace = partial(trace_run, lab.experiment, places, lab.run, window=lab.axis.window, log_steps=lab.log_steps)
+        draw = partial(trace_charts, log_x=lab.log_steps, truth=lab.shows_truth)
+
+        def check(path: Path) -> None:
+            check_trace_export(path, lab.experiment, lab.tables)
+            for place in places if results else ():
+                check_replay(results, place)  # type: ignore[arg-type]
+
+        def write(path: Path, progress: Callable[[float], object]) -> None:
+            traces = trace(progress=lambda so_far: progress(len(so_far.steps) / POINTS))
+            export_traces(traces, path, draw(traces), progress=progress)
+
+        return [
+            Export(
+                "The watched run's traces as a figure (PDF, PNG or SVG)", f"{stem}-trace.pdf", write, check, FIGURES
+            ),
+            Export("The watched run's traces as a table (CSV)", f"{stem}-trace.csv", write, check),
+        ]
+
+    def _screen_export(self, stem: str) -> Export:
+        picture = self._app.export_screenshot(simplify=True)  # before the dialog covers it
+        check = partial(check_writable, suffixes=[".svg"], inputs=self._lab.tables)
+        name = f"{stem}-{self._app.current_mode}-screen.svg"
+        return Export("A picture of this screen (SVG)", name, lambda path, progress: write_text(path, [picture]), check)
 
     def _result_exports(self, subject: Subject, stem: str) -> list[Export]:
         found = subject.found

@@ -14,18 +14,28 @@ from bandit_tui.app.dialogs.palette import Command
 from bandit_tui.app.screens.base import LabScreen
 from bandit_tui.app.widgets.canvas import Pane
 from bandit_tui.app.widgets.setup import Group
+from bandit_tui.app.widgets.traces import TracePane
 from bandit_tui.drawing.rows import Row, Span, fit, width_of, wrapped
 
-KEY_WIDTH = 9
-KEY_NAMES = {"escape": "esc", "enter": "enter", "delete": "delete"}  # for which Textual has rare glyphs
+KEY_WIDTH = 10
+KEY_NAMES = {
+    "escape": "esc",
+    "enter": "enter",
+    "delete": "delete",
+    "backspace": "backspace",
+}  # for which Textual has rare glyphs
 NOT_IN_PALETTE = ("ctrl+p", "ctrl+c", "escape")
 
 
 def bindings_of(node: DOMNode) -> Iterator[Binding]:
     """The ones that this project declares, the most particular first."""
+    unused = list(getattr(node, "WITHOUT", ()))
+    if not getattr(getattr(node, "lab", None), "course", None):
+        unused.append("turn_page")
     for kind in type(node).__mro__:
         if kind.__module__.startswith("bandit_tui"):
-            yield from vars(kind).get("BINDINGS", ())
+            declared = vars(kind).get("BINDINGS", ())
+            yield from (binding for binding in declared if binding.action.partition("(")[0] not in unused)
 
 
 def key_name(binding: Binding) -> str:
@@ -46,6 +56,7 @@ def palette_commands(screen: LabScreen) -> list[Command]:
 def help_rows(screen: LabScreen, about: str, width: int) -> list[Row]:
     """The focused pane first, then the screen's keys, then its other panes."""
     panes = [pane for pane in screen.query(".pane") if isinstance(pane, Pane | Group) and pane.border_title]
+    panes = list({pane.help_text: pane for pane in sorted(panes, key=lambda pane: pane.has_focus)}.values())
     focused = [pane for pane in panes if pane.has_focus or pane.has_focus_within]
     others = [pane for pane in panes if pane not in focused]
     rows = _pane_sections(focused, width)
@@ -61,6 +72,8 @@ def _pane_sections(panes: list[Pane | Group], width: int) -> list[Row]:
 
 
 def _title(pane: Pane | Group) -> str:
+    if isinstance(pane, TracePane):
+        return "Trace"
     return Content.from_markup(str(pane.border_title)).plain.partition(":")[0]
 
 

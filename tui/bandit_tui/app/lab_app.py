@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from textual.app import App
 from textual.binding import Binding
@@ -24,13 +24,16 @@ from bandit_tui.app.file_actions import FileActions
 from bandit_tui.app.help import help_rows, palette_commands
 from bandit_tui.app.screens.base import LabScreen
 from bandit_tui.app.screens.catalogue import SCREENS
+from bandit_tui.app.screens.live import LiveScreen
 from bandit_tui.app.screens.sweep import SweepScreen
 from bandit_tui.app.state.lab import Lab
 from bandit_tui.app.state.recovery import left_behind, reproducing_command
 from bandit_tui.app.themes import DARK, LIGHT, PlainGlyphs
+from bandit_tui.app.tutor import Tutor
 from bandit_tui.drawing.evidence import reading_rows
 from bandit_tui.drawing.rows import Row, wrapped
 from bandit_tui.garbage import collect_garbage_from_now
+from bandit_tui.lessons.reading import Lesson
 from bandit_tui.options.running import RunOptions
 
 FRAME_SECONDS = 1 / 12
@@ -48,6 +51,11 @@ class BanditApp(App[None]):
             for number, screen in enumerate(SCREENS, 1)
         ),
         Binding("p", "presets", "Browse the presets"),
+        Binding("L", "lessons", "Guided lessons"),
+        Binding("enter,pagedown", "turn_page(1)", "The lesson's next stop", priority=True),
+        Binding("backspace,pageup", "turn_page(-1)", "The lesson's previous stop", priority=True),
+        Binding("ctrl+z", "travel(-1)", "Undo an edit", priority=True),
+        Binding("ctrl+y", "travel(1)", "Redo an edit", priority=True),
         Binding("o", "open", "Open an experiment, results or data"),
         Binding("e", "export", "Export results or a figure"),
         Binding("ctrl+s", "save", "Save the experiment"),
@@ -69,8 +77,10 @@ class BanditApp(App[None]):
         paused: bool = False,
         plain: bool = False,
         undecided: tuple[dict[str, Any], Question] | None = None,
+        lesson: Lesson | None = None,
+        greeting: Literal["", "lessons", "hint"] = "",
     ) -> None:
-        """`undecided` holds options whose table raised a question."""
+        """`undecided` holds options whose table raised a question. `greeting` offers the lessons, or points to them."""
         self.lab = Lab(self, setup or RunOptions(), self.update)
         # App.__init__ reads these two.
         self.MODES = {screen.NAME: partial(screen, self.lab) for screen in SCREENS}  # type: ignore[misc]
@@ -78,6 +88,9 @@ class BanditApp(App[None]):
         super().__init__()
         self.lab.open(opened, preset, paused)
         self.file_actions = FileActions(self, self.lab, on_opened=lambda opened: self.open(opened, None))
+        self._tutor = Tutor(self, self.lab, self._load, self._show_afresh)
+        self._lesson = lesson
+        self._greeting = greeting
         self._paused = paused
         self._undecided = undecided
         self._plain_glyphs = PlainGlyphs() if plain else None
@@ -117,6 +130,12 @@ class BanditApp(App[None]):
             self.notify(note, timeout=20, markup=False)
         if self._undecided:
             self.file_actions.ask(*self._undecided)
+        elif self._lesson:
+            self._tutor.begin(self._lesson)
+        elif self._greeting == "lessons":
+            self._tutor.offer()
+        elif self._greeting == "hint":
+            self.notify("New to bandits? Press L for six short guided lessons.", timeout=12)
 
     def on_unmount(self) -> None:
         self.lab.cancel()
@@ -155,15 +174,18 @@ class BanditApp(App[None]):
     def post_display_hook(self) -> None:
         textual_internals.end_frame(self)
 
-    def open(self, opened: Opened, preset: str | None) -> None:
+    def _load(self, opened: Opened, preset: str | None) -> None:
         if note := self.lab.keeper.hand_over():
             self._parting_notes.append(note)
             self.notify(note, markup=False)
         self.lab.open(opened, preset, self._paused)
         self._start_opened()
-        # The screen stays, unless one of the two experiments is a study and so belongs on Sweep.
+
+    def open(self, opened: Opened, preset: str | None) -> None:
+        self._load(opened, preset)
+        # The screen stays, unless the experiment asks for its own, or the last one was a study.
         wanted = opened.experiment.view.screen
-        if SweepScreen.NAME in (wanted, self.current_mode):
+        if wanted != LiveScreen.NAME or self.current_mode == SweepScreen.NAME:
             self.action_show(wanted)
         self.update()
 
@@ -176,6 +198,38 @@ class BanditApp(App[None]):
     def action_show(self, mode: str) -> None:
         if mode != self.current_mode and len(self.screen_stack) == 1:
             self.switch_mode(mode)
+
+    def _show_afresh(self, mode: str) -> None:
+        self.front.minimize()
+        self.front.set_focus(None)
+        self.action_show(mode)
+        self.update()
+        self.call_after_refresh(self.update)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """These keys come before a screen's own, but only where they are meant."""
+        if action not in ("turn_page", "travel"):
+            return True
+        if not self.screen_stack or not isinstance(self.screen, LabScreen):
+            return False
+        return action == "travel" or (self.lab.course is not None and not self.screen.field)
+
+    def action_lessons(self) -> None:
+        self._tutor.offer()
+
+    def action_turn_page(self, direction: int) -> None:
+        self._tutor.turn(direction)
+
+    def action_leave_lesson(self) -> None:
+        self._tutor.leave()
+
+    def action_travel(self, direction: int) -> None:
+        field = self.front.field
+        if field and field.is_edited and direction < 0:
+            field.abandon()
+        elif not self.lab.travel(direction):
+            self.notify("There is nothing to redo." if direction > 0 else "There is nothing to undo.", timeout=2)
+        self.update()
 
     def action_presets(self) -> None:
         def open_preset(name: str | None) -> None:

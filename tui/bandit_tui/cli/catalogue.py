@@ -17,6 +17,7 @@ from bandit_core.policies.catalogue import POLICIES
 from bandit_core.worlds.catalogue import MOTIONS, REWARDS
 from bandit_tui.cli.printer import Printer
 from bandit_tui.drawing.rows import Span
+from bandit_tui.lessons.reading import LESSONS, lesson_notes
 from bandit_tui.options.running import RunOptions
 
 CATALOGUES: dict[str, Catalogue[Any]] = {"Policies": POLICIES, "Rewards": REWARDS, "Motions": MOTIONS}
@@ -25,7 +26,8 @@ CATALOGUES: dict[str, Catalogue[Any]] = {"Policies": POLICIES, "Rewards": REWARD
 def list_command(plugins: list[Path]) -> None:
     RunOptions.of({"plugin": plugins})
     printer = Printer(sys.stdout)
-    sections = {"Presets": {name: preset_notes(name)[0] for name in PRESETS}}
+    sections = {"Lessons, for `bandit-tui learn`": {name: lesson_notes(name)[0] for name in LESSONS}}
+    sections["Presets"] = {name: preset_notes(name)[0] for name in PRESETS}
     for heading, catalogue in CATALOGUES.items():
         sections[heading] = {name: notes_on(catalogue.find(name))["Summary"] for name in catalogue.names()}
     sections["Measures"] = {name: measure.title for name, measure in MEASURES.items()}

@@ -127,6 +127,9 @@ def _run(
     pulls: Annotated[
         list[Path] | None, _option("Write every pull of the first policy's first run as CSV.", "FILE")
     ] = None,
+    trace: Annotated[
+        list[Path] | None, _option("Write the first run's traces as .csv, .png, .svg or .pdf. Repeatable.", "FILE")
+    ] = None,
     keep_amounts: KeepAmounts = False,
     rerun: Rerun = False,
     debug: Debug = False,
@@ -135,7 +138,7 @@ def _run(
     from bandit_tui.cli.headless import run_command
 
     given |= {"debug": debug, "keep_amounts": keep_amounts, "rerun": rerun}
-    return run_command(given, json, out or [], chart or [], _only_value("pulls", pulls))
+    return run_command(given, json, out or [], chart or [], _only_value("pulls", pulls), trace or [])
 
 
 @cli.command("sweep")
@@ -161,9 +164,21 @@ def _sweep(
     return sweep_command(given, json, out or [])
 
 
+@cli.command("learn")
+def _learn(
+    lesson: Annotated[str | None, typer.Argument(help="A lesson that `list` names, or a TOML file.")] = None,
+    plugin: Plugins = None,
+    plain: Annotated[bool, typer.Option("--plain", help="Draw with ASCII only.")] = False,
+) -> int:
+    """Open the app on a guided lesson, or on the list of them."""
+    from bandit_tui.cli.launch import launch
+
+    return launch({"plugin": plugin or [], "plain": plain}, paused=True, lesson_name=lesson or "")
+
+
 @cli.command("list")
 def _list(plugin: Plugins = None) -> None:
-    """Name the presets, policies, worlds and measures."""
+    """Name the lessons, presets, policies, worlds and measures."""
     from bandit_tui.cli.catalogue import list_command
 
     list_command(plugin or [])

@@ -11,12 +11,21 @@ from bandit_core.analysis.charts import ChartName
 from bandit_core.analysis.results import Results
 from bandit_core.analysis.studies import Study
 from bandit_core.common.errors import BanditError, InputError, check_known
-from bandit_core.files.disk import check_writable
+from bandit_core.files.disk import Reporter, check_writable
 from bandit_core.files.documents import Opened, report, to_json
 from bandit_core.files.experiments import inputs_of
-from bandit_core.files.exports import FIGURES, check_export, check_replay, export, export_pulls
+from bandit_core.files.exports import (
+    FIGURES,
+    check_export,
+    check_replay,
+    check_trace_export,
+    export,
+    export_pulls,
+    export_traces,
+)
 from bandit_core.running.simulation import Progress, run
 from bandit_core.running.sweeps import sweep, variants
+from bandit_core.running.tracing import check_traceable, trace_run
 from bandit_tui.cli.exit_codes import PIPE_CLOSED
 from bandit_tui.cli.printer import Printer
 from bandit_tui.cli.progress import ShowProgress, progress_bar
@@ -28,14 +37,18 @@ from bandit_tui.options.running import RunOptions
 Write = Callable[..., None]  # takes `progress`
 
 
-def run_command(given: dict[str, Any], as_json: bool, outs: list[Path], charts: list[Any], pulls: Path | None) -> int:
+def run_command(
+    given: dict[str, Any], as_json: bool, outs: list[Path], charts: list[Any], pulls: Path | None, traces: list[Path]
+) -> int:
     for name in charts:
         check_known("chart", name, get_args(ChartName))
     if charts and not any(out.suffix.lower() in FIGURES for out in outs):
         raise InputError("--chart chooses the panels of a figure. Add --out with a .png, .svg or .pdf file.")
-    if pulls and pulls.resolve() in [out.resolve() for out in outs]:
-        raise InputError(f"--pulls and --out both name {pulls}. Give each a file of its own.")
+    _check_apart({"--pulls": [pulls] if pulls else [], "--trace": traces, "--out": outs})
     setup, opened = _prepare(given, outs, pulls)
+    for path in traces:
+        check_trace_export(path, opened.experiment, opened.tables)
+        check_traceable(len(opened.experiment.lineup))
     results = opened.results
     if not results:
         with _working(given, as_json) as show:
@@ -46,7 +59,25 @@ def run_command(given: dict[str, Any], as_json: bool, outs: list[Path], charts: 
     if pulls:
         check_replay(results)
         writes[pulls] = partial(export_pulls, opened.experiment, pulls)
+    for path in traces:
+        writes[path] = partial(_write_traces, results, path)
     return _deliver(results, writes, given, as_json)
+
+
+def _check_apart(files_by_option: dict[str, list[Path]]) -> None:
+    owners: dict[Path, str] = {}
+    for option, paths in files_by_option.items():
+        for path in paths:
+            if owners.setdefault(path.resolve(), option) != option:
+                raise InputError(
+                    f"{owners[path.resolve()]} and {option} both name {path}. Give each a file of its own."
+                )
+
+
+def _write_traces(results: Results, path: Path, progress: Reporter) -> None:
+    for label in results.labels:
+        check_replay(results, label)
+    export_traces(trace_run(results.experiment), path, progress=progress)
 
 
 def sweep_command(given: dict[str, Any], as_json: bool, outs: list[Path]) -> int:

@@ -13,16 +13,20 @@ from bandit_core.common.errors import InputError
 from bandit_core.data.options import STANDARD_INPUT
 from bandit_core.data.questions import Question
 from bandit_core.files.disk import discard_drafts
+from bandit_core.files.documents import Opened
 from bandit_tui.cli.printer import Printer
 from bandit_tui.drawing.glyphs import needs_plain_glyphs
+from bandit_tui.lessons.reading import read_lesson
 from bandit_tui.options.resolving import preset_named, resolve
 from bandit_tui.options.running import RunOptions
 
 PATIENCE_SECONDS = 3  # after a signal, for a terminal that has stopped taking output
 
 
-def launch(given: dict[str, Any], paused: bool) -> int:
+def launch(given: dict[str, Any], paused: bool, lesson_name: str | None = None) -> int:
+    """An empty `lesson_name` opens the list of lessons."""
     setup = RunOptions.of(given)
+    lesson = read_lesson(lesson_name) if lesson_name else None
     source = given.get("experiment")
     undecided = None
     try:
@@ -40,11 +44,20 @@ def launch(given: dict[str, Any], paused: bool) -> int:
         )
 
     from bandit_tui.app.lab_app import BanditApp
+    from bandit_tui.app.state.recovery import is_first_start
     from bandit_tui.app.textual_internals import pace_output
 
     preset = preset_named(source) if source or "data" not in given else None
     plain = given["plain"] or needs_plain_glyphs()
-    app = BanditApp(opened, preset, setup, paused=paused, plain=plain, undecided=undecided)
+    if lesson:
+        opened = Opened(lesson.stops[0].experiment)
+        preset = lesson.stops[0].preset
+    greeting: Any = "hint" if is_first_start() else ""
+    if lesson_name == "":
+        greeting = "lessons"
+    app = BanditApp(
+        opened, preset, setup, paused=paused, plain=plain, undecided=undecided, lesson=lesson, greeting=greeting
+    )
     pace_output(app)
     # A loop of our own, which unlike asyncio.run does not wait for workers when the app ends.
     loop = asyncio.new_event_loop()

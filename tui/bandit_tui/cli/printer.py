@@ -27,7 +27,9 @@ class Printer:
     def rows(self, rows: Iterable[Row]) -> None:
         with self._console.capture() as captured:
             for row in rows:
-                text = Text.assemble(*((self.glyphs(span.text), style_of(span.role)) for span in row))
+                text = Text.assemble(
+                    *((self.glyphs(span.text), style_of(span.role, shaded=span.shaded)) for span in row)
+                )
                 text.rstrip()
                 self._console.print(text, soft_wrap=True)
         self._stream.write(captured.get())

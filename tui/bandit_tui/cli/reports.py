@@ -10,7 +10,8 @@ from bandit_core.experiment.model import Experiment
 from bandit_tui.cli.printer import Printer
 from bandit_tui.drawing.evidence import reading_rows
 from bandit_tui.drawing.findings import all_settings_rows, ranking_rows
-from bandit_tui.drawing.plot import Plot, legend
+from bandit_tui.drawing.legend import legend
+from bandit_tui.drawing.plot import Plot
 from bandit_tui.drawing.rows import flowed, paragraphs, wrapped
 
 CHART_HEIGHT = 14

@@ -1,20 +1,32 @@
-"""The arms of the watched run: figures, and estimates against the truth on one scale."""
+"""The arms of the watched run: figures, and a picture of each."""
 
-from collections.abc import Sequence
-from math import ceil, floor, isfinite, isnan, log10
+from collections.abc import Callable, Sequence
+from math import floor, isfinite, isnan, log10, nan
+from typing import NamedTuple
 
 import numpy as np
 from rich.cells import cell_len
 
-from bandit_core.common.text import number
+from bandit_core.common.text import number, printable
 from bandit_core.experiment.scenario import Scenario
-from bandit_core.policies.contract import ChancePolicy, Policy
+from bandit_core.hooks.state import Floats
+from bandit_core.policies.contract import Policy
 from bandit_core.running.replay import Moment
 from bandit_core.worlds.state import TrueArm
+from bandit_tui.drawing import pictures
+from bandit_tui.drawing.arm_scales import noise_of, scale_of_means, scale_of_rewards
 from bandit_tui.drawing.axes import Scale, tick_row
 from bandit_tui.drawing.rows import Row, Span, fit, joined
 
-RIDGE = " ▁▂▃▄▅▆▇"  # no full block, so that rows stay apart
+BAR_CELLS = 4
+PICTURE_SHARE = 0.38  # of the width, at least
+BELIEF_SHARE = 0.62
+SHARP = 10  # a density that is this many times as high as a flat one fills its rows
+PRIORITIES = {  # among the columns. Any others come after these.
+    "bound": ("pulls", "estimate", "score", "truth", "bar"),
+    "belief": ("pulls", "best", "bar", "law", "score", "truth", "estimate"),
+    "chance": ("pulls", "score", "detail 0", "estimate", "truth", "bar"),
+}
 
 
 def fixed(value: float, size: float, width: int) -> str:
@@ -31,109 +43,164 @@ def fixed(value: float, size: float, width: int) -> str:
     return text.rjust(width)
 
 
-def arm_rows(
-    scenario: Scenario, policy: Policy, moment: Moment, arms: Sequence[int], width: int, ridges: bool = False
-) -> list[Row]:
-    """A heading, then a row for each of `arms`."""
-    names = scenario.arm_names
-    size = max(float(np.abs(moment.truth).max()), _noise(scenario), 1e-4)
-    name_width = min(max(map(cell_len, names)), max(width // 5, 5))
-    count_width = max(len(f"{moment.pulls.max():.0f}") + 1, 4)
-    widest_value = -size if moment.truth.min() < 0 else size
-    figure_width = max(6, len(fixed(widest_value, size, 8).strip()) + 1)
-    score_width = max(figure_width, min(len(policy.score_name), 9) + 1)
-    shows_score = policy.score_name != "estimate" and not ridges
-
-    heading = "N".rjust(name_width + 2 + count_width) + "Q(a)".rjust(figure_width) + "q*(a)".rjust(figure_width)
-    if shows_score:
-        heading += policy.score_name[:9].rjust(score_width)
-    heading += " "
-    cells = width - len(heading)
-    has_room = cells > 4
-    scale = _scale_of_rewards(scenario, moment) if ridges else _scale(scenario, moment)
-    rows = [[Span(heading, "dim")]]
-    if has_room:
-        rows[0] += tick_row(scale, cells)[0]
-
-    pulled = moment.recent[-1].arm if moment.recent else None
-    for arm in arms:
-        figures = [fixed(values[arm], size, figure_width - 1) for values in (moment.estimates, moment.truth)]
-        if shows_score:
-            figures.append(_score(policy, moment.scores[arm], size, score_width - 1))
-        text = f"{moment.pulls[arm]:{count_width}.0f} {' '.join(figures)} "
-        pointer, role = ("▶", "strong") if arm == pulled else (" ", "")
-        row = [Span(pointer + fit(names[arm], name_width), role)]
-        row += [Span("★", "truth"), Span(text, role)] if moment.best[arm] else [Span(f" {text}", role)]
-        if has_room:
-            row += _ridge(scenario, moment, arm, scale, cells) if ridges else _gauge(policy, moment, arm, scale, cells)
-        rows.append(row)
-    return rows
+class Column(NamedTuple):
+    heading: str
+    width: int
+    text_of: Callable[[int], str]  # an arm's
+    role: str = ""
 
 
-def _noise(scenario: Scenario) -> float:
-    """How far a first estimate strays, where that has nothing to do with the size of the means."""
-    width = scenario.reward_model.width
-    can_lie_anywhere = scenario.world.rewards.lowest_mean < 0 and not scenario.world.rewards.ceiling()
-    return width / 2 if can_lie_anywhere and width > 1e-90 else 0.0
+class ArmsView:
+    """The arms as a policy saw them when it chose its latest pull, with a picture of what it decides by."""
+
+    def __init__(
+        self, scenario: Scenario, policy: Policy, moment: Moment, *, ridges: bool, truth: bool, last_scale: Scale | None
+    ) -> None:
+        self._scenario = scenario
+        self._policy = policy
+        self._moment = moment
+        self._decision = moment.decision
+        self._truth = truth
+        self._names = scenario.arm_names
+        self._pulled = moment.recent[-1].arm if moment.recent else None
+        self.kind: str = policy.decides_by()
+        if self.kind == "belief" and not moment.decision.beliefs:  # there are too many arms
+            self.kind = "bound"
+        if ridges and truth:
+            self.kind = "rewards"
+            self.scale = scale_of_rewards(scenario, moment)
+        else:
+            self.scale = scale_of_means(scenario, moment, self.kind == "bound", truth, last_scale)
+
+    @property
+    def key(self) -> str:
+        """What its marks mean."""
+        score = self._policy.score_name
+        marks = {"rewards": "spread of rewards", "chance": "chances", "belief": f"┃ {score}", "bound": f"● Q ┤ {score}"}
+        key = marks.get(self.kind, "● Q")
+        return f"{key} ◆ truth" if self._truth and self.kind not in ("rewards", "chance") else key
+
+    def rows(self, arms: Sequence[int], width: int, height: int) -> list[Row]:
+        """A heading, then `height` rows for each of `arms`."""
+        name_width = min(max(map(cell_len, self._names)), max(width // 6, 5))
+        columns = self._fitting(width - name_width - 2, height)
+        heading = " " * (name_width + 2) + "".join(column.heading.rjust(column.width) for column in columns) + " "
+        cells = max(width - len(heading), 0)
+        rows = [[Span(heading, "dim"), *self._axis(cells)]]
+        for arm in arms:
+            beside = self._beside(arm, name_width, columns, len(heading), height)
+            picture = self._picture(arm, cells, height) if cells > 4 else [[] for _ in beside]
+            rows += [left + joined(right) for left, right in zip(beside, picture, strict=True)]
+        return rows
+
+    def _beside(self, arm: int, name_width: int, columns: Sequence[Column], width: int, height: int) -> list[Row]:
+        """The figures, and under them what there are rows for: a bar for the pulls, and the belief in words."""
+        rows = [self._figures(arm, name_width, columns)]
+        if height > 1:
+            length = pictures.bar(self._share_of_pulls(arm), width - 2).rstrip()
+            rows.append([Span(fit(" " + "▀" * len(length), width), "dim")])
+        if height > 2 and self.kind == "belief":
+            belief = self._decision.beliefs[arm]
+            rows.append([Span(fit(f" {belief.describe()}" if belief else "", width), "accent")])
+        return [[Span(" " * width)] for _ in range(height - len(rows))] + rows
+
+    def _axis(self, cells: int) -> Row:
+        if cells <= 4:
+            return []
+        if self.kind == "chance":
+            return [Span("0" + "50%".center(cells - 5) + "100%" if cells > 12 else "", "dim")]
+        return tick_row(self.scale, cells)[0]
+
+    def _figures(self, arm: int, name_width: int, columns: Sequence[Column]) -> Row:
+        pointer, role = ("▶", "strong") if arm == self._pulled else (" ", "")
+        star = Span("★", "truth") if self._truth and self._moment.best[arm] else Span(" ", role)
+        figures = [Span(column.text_of(arm).rjust(column.width), column.role or role) for column in columns]
+        return joined([Span(pointer + fit(self._names[arm], name_width), role), star, *figures, Span(" ")])
+
+    def _share_of_pulls(self, arm: int) -> float:
+        """Against the arm with the most."""
+        return float(self._decision.pulls[arm] / (self._decision.pulls.max() or 1))
+
+    def _short_bar(self, arm: int) -> str:
+        return pictures.bar(self._share_of_pulls(arm), BAR_CELLS)
+
+    def _fitting(self, width: int, height: int) -> list[Column]:
+        """The columns that leave the picture enough room, in the order of `_columns`."""
+        columns = self._columns(height)
+        wanted = [*PRIORITIES.get(self.kind, PRIORITIES["bound"]), *columns]
+        room = width - 1 - int((BELIEF_SHARE if self.kind == "belief" else PICTURE_SHARE) * width)
+        kept = set()
+        for name in dict.fromkeys(name for name in wanted if name in columns):
+            if columns[name].width <= room:
+                kept.add(name)
+                room -= columns[name].width
+        return [column for name, column in columns.items() if name in kept]
+
+    def _columns(self, height: int) -> dict[str, Column]:
+        decision = self._decision
+        policy = self._policy
+        truth = self._moment.truth
+        size = max(float(np.abs(truth).max()), noise_of(self._scenario), 1e-4)
+        width = max(6, len(fixed(-size if truth.min() < 0 else size, size, 8).strip()) + 1)
+        count_width = max(len(f"{decision.pulls.max():.0f}") + 1, 4)
+        columns = {"pulls": Column("N", count_width, lambda arm: f"{decision.pulls[arm]:.0f}")}
+        if height == 1:
+            columns["bar"] = Column("", BAR_CELLS + 1, self._short_bar, "faint")
+        columns["estimate"] = _figures_column("Q(a)", decision.estimates, size, width)
+        if self._truth:
+            columns["truth"] = _figures_column("q*(a)", truth, size, width)
+        if self.kind == "rewards":
+            return columns
+        for place, (heading, values) in enumerate(decision.details.items()):
+            largest = float(np.abs(values[np.isfinite(values)]).max(initial=1))
+            columns[f"detail {place}"] = _figures_column(printable(heading), values, largest, 6)
+        if self.kind == "chance":
+            columns["score"] = _shares_column("chance", decision.scores)
+        elif self.kind != "estimate":
+            score_size = size if policy.score_is_reward else 1
+            columns["score"] = _figures_column(policy.score_name, decision.scores, score_size, width)
+        if self.kind == "belief":
+            columns["best"] = _shares_column("P(best)", decision.chances_of_best)
+            if height < 3:
+                laws = [belief.describe() if belief else "" for belief in decision.beliefs]
+                columns["law"] = Column("", max(12, *map(len, laws)) + 1, laws.__getitem__, "dim")
+        return columns
+
+    def _picture(self, arm: int, cells: int, height: int) -> pictures.Cells:
+        decision = self._decision
+        if self.kind == "chance":
+            return pictures.chance_bar(decision.scores[arm], cells, height)
+        if self.kind == "rewards":
+            true_arm = TrueArm(arm, float(self._moment.settings[arm]))
+            below = self._scenario.world.rewards.chance_below(true_arm, pictures.edges_of(self.scale, cells))
+            picture = pictures.density(np.diff(below), 1.0, height)
+        elif self.kind == "belief":
+            picture = self._belief_picture(arm, cells, height)
+        else:
+            bound = decision.scores[arm] if self.kind == "bound" else nan
+            picture = pictures.gauge(decision.estimates[arm], bound, self.scale, cells, height)
+            if arm == self._pulled:
+                pictures.mark_next_estimate(picture, self._moment.estimates[arm], self.scale)
+        if self._truth:
+            pictures.mark_truth(picture, self._moment.truth[arm], self.scale)
+        return picture
+
+    def _belief_picture(self, arm: int, cells: int, height: int) -> pictures.Cells:
+        picture = pictures.blank(cells, height)
+        if belief := self._decision.beliefs[arm]:
+            masses = np.diff(belief.chance_below(pictures.edges_of(self.scale, cells)))
+            # It rises as it narrows, though less than its density does, or the wide ones would vanish.
+            sharpness = masses.max() * cells / SHARP
+            picture = pictures.density(masses, min(sharpness**0.5, 1.0), height)
+        pictures.mark_score(picture, self._decision.scores[arm], self.scale)
+        return picture
 
 
-def _score(policy: Policy, score: float, size: float, width: int) -> str:
-    if isinstance(policy, ChancePolicy) and not isnan(score):
-        return f"{score:{width}.1%}"
-    return fixed(score, size if policy.score_is_reward else 1, width)
+def _figures_column(heading: str, values: Floats, size: float, width: int) -> Column:
+    heading = heading[:9]
+    width = max(width, len(heading) + 1)
+    return Column(heading, width, lambda arm: fixed(values[arm], size, width - 1))
 
 
-def _scale(scenario: Scenario, moment: Moment) -> Scale:
-    """Round ends with room around the truth. Estimates play no part, so the scale holds still while they settle."""
-    rewards = scenario.world.rewards
-    means = np.concatenate([moment.truth, scenario.span_of_set_means])
-    low, high = float(means.min()), float(means.max())
-    room = max(0.3 * (high - low), _noise(scenario)) or 0.5 * abs(high) or 1.0
-    unit = 10.0 ** floor(log10(room))
-    low = floor((low - room) / unit) * unit
-    high = ceil((high + room) / unit) * unit
-    if rewards.lowest_mean >= 0 or rewards.ceiling():
-        low = max(low, 0.0)
-    return Scale.between(low, min(high, rewards.ceiling() or high))
-
-
-def _scale_of_rewards(scenario: Scenario, moment: Moment) -> Scale:
-    least, most = float(moment.truth.min()), float(moment.truth.max())
-    return Scale.between(*scenario.world.rewards.usual_rewards(least, most, scenario.reward_model.width))
-
-
-def _gauge(policy: Policy, moment: Moment, arm: int, scale: Scale, cells: int) -> Row:
-    glyphs = [Span(" ", "faint")] * cells
-    estimate = moment.estimates[arm]
-    score = moment.scores[arm]
-    truth_cell = scale.cell(moment.truth[arm], cells)
-    if isnan(estimate):
-        glyphs[truth_cell] = Span("◆", "truth")
-        return joined(glyphs)
-    estimate_cell = scale.cell(estimate, cells)
-    if policy.score_is_reward and policy.score_name != "estimate" and not isnan(score):
-        score_cell = scale.cell(score, cells)
-        for cell in range(min(estimate_cell, score_cell), max(estimate_cell, score_cell) + 1):
-            glyphs[cell] = Span("─", "faint")
-        if scale.low <= score <= scale.high:  # a whisker that runs off the scale stays open
-            glyphs[score_cell] = Span("┤" if score_cell > estimate_cell else "├", "faint")
-    glyphs[estimate_cell] = Span(_estimate_glyph(estimate, scale), "accent")
-    glyphs[truth_cell] = Span("◈", "accent") if truth_cell == estimate_cell else Span("◆", "truth")
-    return joined(glyphs)
-
-
-def _estimate_glyph(estimate: float, scale: Scale) -> str:
-    if estimate < scale.low:
-        return "◀"
-    return "▶" if estimate > scale.high else "●"
-
-
-def _ridge(scenario: Scenario, moment: Moment, arm: int, scale: Scale, cells: int) -> Row:
-    edges = np.linspace(scale.low, scale.high, cells + 1)
-    edges[0] = np.nextafter(edges[0], -np.inf)  # so that a reward on the low end counts
-    masses = np.diff(scenario.world.rewards.chance_below(TrueArm(arm, float(moment.settings[arm])), edges))
-    heights = np.ceil(masses / (masses.max() or 1) * 7 - 0.07).clip(0, 7).astype(int)
-    glyphs = [Span(RIDGE[height], "accent") for height in heights]
-    truth_cell = scale.cell(moment.truth[arm], cells)
-    glyphs[truth_cell] = Span(RIDGE[heights[truth_cell]].replace(" ", "◆"), "truth")
-    return joined(glyphs)
+def _shares_column(heading: str, shares: Floats) -> Column:
+    return Column(heading, len(heading) + 1, lambda arm: "·" if isnan(shares[arm]) else f"{shares[arm]:.1%}")

@@ -28,6 +28,10 @@ class Scale:
             low -= room
         return cls(low, high + room)
 
+    @property
+    def length(self) -> float:
+        return self.high - self.low
+
     def position(self, values: Any) -> Any:
         """From 0 at the low end to 1 at the high end."""
         if self.log:

@@ -11,6 +11,7 @@ from bandit_core.analysis.tables import figures_of, headings_of, interval, signe
 from bandit_core.common.text import fraction, percent
 from bandit_core.measures.catalogue import MEASURES
 from bandit_tui.drawing.axes import Scale, tick_row
+from bandit_tui.drawing.pictures import bar
 from bandit_tui.drawing.rows import Row, Span, fit, fit_label, marker, table
 
 
@@ -19,6 +20,7 @@ def _name(label: str, slot: int, action: str = "") -> Span:
 
 
 def ranking_rows(results: Results, width: int, chosen: int | None = None) -> list[Row]:
+    colours = results.experiment.colours
     body = []
     for rank, place in enumerate(results.ranking(), 1):
         action = f"watch({place})"
@@ -27,7 +29,9 @@ def ranking_rows(results: Results, width: int, chosen: int | None = None) -> lis
         pointer = ""
         if chosen is not None:
             pointer = "▶" if place == chosen else " "
-        body.append([Span(f"{pointer}{rank}", role, action), _name(results.labels[place], place, action), *figures])
+        body.append(
+            [Span(f"{pointer}{rank}", role, action), _name(results.labels[place], colours[place], action), *figures]
+        )
     return table(["", "Policy", *headings_of(results)], body, width, left=2)
 
 
@@ -46,8 +50,8 @@ def spread_rows(results: Results, width: int) -> list[Row]:
         glyphs[worst] = "┤"
         glyphs[lower : upper + 1] = "▒" * (upper - lower + 1)
         glyphs[median] = "█"
-        name = _name(results.labels[place], place)
-        rows.append([Span(fit_label(name.text, indent - 1) + " " + "".join(glyphs), place, f"watch({place})")])
+        name = _name(results.labels[place], results.experiment.colours[place])
+        rows.append([Span(fit_label(name.text, indent - 1) + " " + "".join(glyphs), name.role, f"watch({place})")])
     return rows
 
 
@@ -61,9 +65,9 @@ def pulls_rows(results: Results, place: int, arms: Sequence[int], width: int) ->
     most = shares.max()
     rows = []
     for arm in arms:
-        eighths = round(8 * max(width - indent - 8, 0) * shares[arm] / most)
-        bar = "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8]
-        rows.append([Span(f"{fit(names[arm], indent)} {percent(shares[arm]):>6} "), Span(bar.rstrip(), place)])
+        length = bar(shares[arm] / most, max(width - indent - 8, 0)).rstrip()
+        label = f"{fit(names[arm], indent)} {percent(shares[arm]):>6} "
+        rows.append([Span(label), Span(length, results.experiment.colours[place])])
     return rows
 
 
@@ -71,11 +75,11 @@ def best_settings_rows(study: Study, width: int, chosen: int) -> list[Row]:
     ranked = sorted(enumerate(study.curves), key=lambda pair: -study.merit(pair[1].best))
     body = [
         [
-            Span(f"{'▶' if slot == chosen else ' '}{marker(slot)} {curve.label}", slot),
+            Span(f"{'▶' if place == chosen else ' '}{marker(curve.slot)} {curve.label}", curve.slot),
             Span(fraction(curve.best.value) if curve.key else ""),
             Span(interval(curve.best.estimate, study.measure)),
         ]
-        for slot, curve in ranked
+        for place, curve in ranked
     ]
     return table(["", "★ Best", MEASURES[study.measure].heading], body, width)
 
@@ -93,6 +97,6 @@ def all_settings_rows(study: Study, width: int) -> list[Row]:
     heading, *rest = table(header, body, width)
     rows = [heading]
     settings = iter(rest)
-    for slot, curve in enumerate(study.curves):
-        rows += [[_name(curve.label, slot)], *(next(settings) for _ in curve.points)]
+    for curve in study.curves:
+        rows += [[_name(curve.label, curve.slot)], *(next(settings) for _ in curve.points)]
     return rows

@@ -4,45 +4,77 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
+from rich.cells import cell_len
 
 from bandit_core.analysis.charts import Chart, Line
-from bandit_core.common.text import number, percent
+from bandit_core.common.limits import COLOURS
 from bandit_core.hooks.state import Floats
 from bandit_tui.drawing.axes import Scale, tick_labels, tick_row
 from bandit_tui.drawing.braille import trace
-from bandit_tui.drawing.rows import MARKERS, Row, Span, joined, marker
+from bandit_tui.drawing.curves import Path, middles, path_of
+from bandit_tui.drawing.rows import Pale, Role, Row, Span, fit, joined, marker
+from bandit_tui.drawing.strips import strip_height, strip_lines
 
 BLANK = Span(" ", "faint")
 WIDEST_LABEL = 9
 MARKER_SPACING = 24
+THINNEST_BAND = 0.6  # in cells. A thinner one is hidden by its curve, and would shade only stray cells.
 
 
 class Plot:
     def __init__(self, chart: Chart, width: int, height: int) -> None:
         self.chart = chart
         self.note = ""
-        self._ruled = height >= 10  # a short chart gives the line of the axis to the data
+        self._ruled = height - strip_height(chart.strip) >= 10  # a short chart gives the line of the axis to the data
         axis_rows = 2 if self._ruled else 1
-        self._height = max(1, height - axis_rows)
+        self._height = max(1, height - axis_rows - strip_height(chart.strip))
         self._x = Scale.between(*chart.x_range, chart.log_x)
-        self._y, ticks = _y_scale(chart).ruled(self._height)
+        self._series = [line for line in chart.in_drawing_order if line.slot is not None and not line.is_truth]
+        self._margin = self._room_for_names(width)
+        # The gutter depends on the values, and they hardly depend on the gutter.
+        self._paths = {
+            line: path_of(chart, line, line.y, self._x, max(1, width - self._margin - 5)) for line in chart.lines
+        }
+        self._y, ticks = _y_scale(chart, list(self._paths.values())).ruled(self._height)
         self._labels = self._y_labels([tick for tick in ticks if not chart.share or 0 <= tick < 1.001])
         self._gutter = max([4, *map(len, self._labels.values())]) + 1
-        self._width = max(1, width - self._gutter)
-        self._backdrop = [[BLANK] * self._width for _ in range(self._height)]
-        for row in self._backdrop:
-            for mark in chart.marks[:1000]:
-                row[self._x.cell(mark, self._width)] = Span("┊", "faint")
-        self._stroke([line for line in chart.lines if line.slot is None], self._backdrop)
+        self._width = max(1, width - self._gutter - self._margin)
+        self._rows_of = {line: self._rows_at_columns(path) for line, path in self._paths.items()}
+        self._strip = strip_lines(chart.strip, self._x, self._width) if chart.strip else []
+        self._backdrop = self._drawn_backdrop()
         self._cells = [row.copy() for row in self._backdrop]
-        series = [line for line in chart.lines if line.slot is not None]
-        for line in series:
-            self._shade(line)
-        self._stroke(series, self._cells)
-        self._mark(series)
-        for line in series:
+        self._draw_data()
+
+    def _room_for_names(self, width: int) -> int:
+        """To the right of the curves, where that leaves them most of the width."""
+        if self.chart.points or not 1 <= len(self._series) <= COLOURS:
+            return 0
+        needed = max(cell_len(line.label) for line in self._series) + 1
+        return needed if needed <= width // 5 else 0
+
+    def _drawn_backdrop(self) -> list[list[Span]]:
+        """What shows ahead of the playhead too."""
+        backdrop = [[BLANK] * self._width for _ in range(self._height)]
+        marks = [mark for mark in self.chart.marks if self._x.low <= mark <= self._x.high]
+        for column in {self.column_of(mark) for mark in marks[:1000]}:
+            for row in backdrop:
+                row[column] = Span("┊", "faint")
+        self._stroke([line for line in self.chart.lines if line.slot is None], backdrop)
+        return backdrop
+
+    def _draw_data(self) -> None:
+        # Lines of one layer share a cell's dots, in the colour of the last. A later layer takes the cell for itself.
+        self._stroke([line for line in self.chart.lines if line.is_truth], self._cells)
+        front = [line for line in self._series if line.place is not None and line.place == self.chart.front]
+        self._stroke([line for line in self._series if line not in front], self._cells)
+        self._stroke(front, self._cells)
+        if not self.chart.strip:
+            self._mark()
+        for line in self._series:
             if line.starred is not None:
                 self._put(line.x[line.starred], line.y[line.starred], Span("★", line.slot or 0))
+        for row, column in np.argwhere(self._bands()):
+            self._cells[row][column] = self._cells[row][column]._replace(shaded=True)
 
     def column_of(self, x: float) -> int:
         return self._x.cell(x, self._width)
@@ -55,6 +87,9 @@ class Plot:
     def beside(self, x: float, columns: int) -> float:
         """The x of the data that lies about this many columns away, and at least one point."""
         xs = np.unique(np.concatenate([line.x for line in self.chart.lines] or [[x]]))
+        xs = xs[(xs >= self._x.low) & (xs <= self._x.high)]
+        if not len(xs):
+            return x
         aim = x
         if columns and not self.chart.points:
             aim = self.x_at(self._gutter + self.column_of(x) + columns)
@@ -67,14 +102,20 @@ class Plot:
         return float(xs[min(max(there, 0), len(xs) - 1)])
 
     def rows(self, until: float | None = None, cursor: float | None = None) -> list[Row]:
-        shown = self._columns_until(until)
+        shown = self.columns_until(until)
+        names = self._names_at(shown)
         rows = []
         for place, (cells, backdrop) in enumerate(zip(self._cells, self._backdrop, strict=True)):
-            cells = cells[:shown] + backdrop[shown:]
+            cells = cells[:shown] + backdrop[shown:] + [BLANK] * self._margin
+            if name := names.get(place):
+                cells[shown : shown + cell_len(name.text)] = [
+                    name,
+                    *[BLANK._replace(text="")] * (cell_len(name.text) - 1),
+                ]
             if cursor is not None:
                 column = self.column_of(cursor)
-                if cells[column].role == "faint":  # the cursor passes behind the data
-                    cells[column] = Span("│", "dim")
+                if cells[column].role == "faint" and cells[column].text:  # the cursor passes behind the data
+                    cells[column] = cells[column]._replace(text="│", role="dim")
             label = self._labels.get(place)
             axis = f"{label}┤" if label else "│"
             rows.append([Span(axis.rjust(self._gutter), "dim"), *joined(cells)])
@@ -82,12 +123,31 @@ class Plot:
         if self._ruled:
             line = "".join("┬" if column in marked else "─" for column in range(self._width))
             rows.append([Span("└".rjust(self._gutter) + line, "dim")])
-        return [*rows, labels]
+        rows.append(labels)
+        for name, cells in self._strip:
+            text = fit(name.text.rjust(self._gutter - 1), self._gutter - 1)
+            rows.append([name._replace(text=f"{text} "), *joined(cells[:shown])])
+        return rows
 
-    def _columns_until(self, x: float | None) -> int:
+    def _names_at(self, shown: int) -> dict[int, Span]:
+        """By row: the names that fit beside the ends of the curves."""
+        names: dict[int, Span] = {}
+        if self.chart.points or not shown or len(self._series) > COLOURS:
+            return names
+        room = self._width + self._margin - shown
+        if any(cell_len(line.label) + 1 > room for line in self._series):
+            return names
+        ends = {line: self._rows_of[line][shown - 1] for line in self._series}
+        ended = sorted((line for line in ends if np.isfinite(ends[line])), key=ends.__getitem__)
+        rows = _spread_out([ends[line] for line in ended], self._height)
+        return {row: Span(f" {line.label}", line.slot or 0) for line, row in zip(ended, rows, strict=False)}
+
+    def columns_until(self, x: float | None) -> int:
         if x is None:
             return self._width
-        return self.column_of(x) + 1 if x > 0 else 0
+        if self.chart.strip:  # a trace gives nothing away: a column waits until all its steps are past
+            return int(min(max(self._x.position(x), 0), 1) * self._width + 1e-9)
+        return self.column_of(x) + 1 if x > 0 and x >= self._x.low else 0
 
     def _y_labels(self, values: list[float]) -> dict[int, str]:
         labels = [f"{value * 100:.6g}%" for value in values] if self.chart.share else tick_labels(values)
@@ -103,59 +163,44 @@ class Plot:
         if np.isfinite(x) and np.isfinite(y):
             self._cells[self._row_of(y)][self.column_of(x)] = glyph
 
-    def _reduced(self, line: Line, values: Floats) -> tuple[Floats, Floats]:
-        """Positions and values, averaged to one for each column of dots. The first point stays as it is."""
-        x = self._x.position(np.asarray(line.x, float))
-        keep = np.isfinite(x) & np.isfinite(values)
-        x = np.clip(x[keep], 0, 1)
-        values = np.clip(values[keep], -1e300, 1e300)
-        if len(x) < 2 or self.chart.points:
-            return x, values
-        dots = (x * 2 * self._width).astype(int) + 1
-        dots[0] = 0
-        counts = np.bincount(dots)
-        used = counts > 0
-        means = np.bincount(dots, values - values[0])[used] / counts[used] + values[0]
-        return np.bincount(dots, x)[used] / counts[used], means
+    def _rows_at_columns(self, path: Path) -> Floats:
+        """Counted from the top, with fractions. NaN where the line does not reach."""
+        return (1 - self._y.position(path.at(middles(self._width)))) * self._height  # type: ignore[no-any-return]
 
     def _stroke(self, lines: list[Line], cells: list[list[Span]]) -> None:
         if not lines:
             return
-        strokes = []
-        for line in lines:
-            x, y = self._reduced(line, line.y)
-            strokes.append((x, self._y.position(y), (line.slot or 0) % len(MARKERS)))
+        paths = [self._paths[line] for line in lines]
+        pens = [(line.slot or 0) % COLOURS for line in lines]
+        strokes = [(path.across, self._y.position(path.values), pen) for path, pen in zip(paths, pens, strict=True)]
         for (row, column), (glyph, pen) in trace(strokes, self._width, self._height).items():
-            cells[row][column] = Span(glyph, "faint" if lines[0].slot is None else pen)
+            cells[row][column] = Span(glyph, _role(lines[0], pen))
 
-    def _shade(self, line: Line) -> None:
-        """Fill the cells whose middle lies in the 95% band."""
-        if line.margin is None:
-            return
-        low_x, low = self._reduced(line, line.y - line.margin)
-        high_x, high = self._reduced(line, line.y + line.margin)
-        if not len(low_x) or not len(high_x):
-            return
-        across = _middles(self._width)
-        down = 1 - _middles(self._height)
-        bottom = self._y.position(_interpolated(across, low_x, low))
-        top = self._y.position(_interpolated(across, high_x, high))
-        for row, column in np.argwhere((bottom < down[:, None]) & (down[:, None] < top)):
-            self._cells[row][column] = Span("░", line.slot or 0)
+    def _bands(self) -> NDArray[np.bool_]:
+        """By row and column: whether the cell's middle lies in a 95% band."""
+        inside = np.zeros((self._height, self._width), bool)
+        rows = np.arange(self._height)[:, None] + 0.5
+        for line in self._series:
+            if line.margin is not None:
+                edges = (line.y + line.margin, line.y - line.margin)
+                top, bottom = (self._rows_at_columns(path_of(self.chart, line, y, self._x, self._width)) for y in edges)
+                middle = (top + bottom) / 2
+                reach = np.maximum((bottom - top) / 2, 0.5)  # so that a band has no gaps
+                inside |= (np.abs(rows - middle) <= reach) & (bottom - top >= THINNEST_BAND)
+        return inside
 
-    def _mark(self, lines: list[Line]) -> None:
+    def _mark(self) -> None:
         """Markers tell series apart without colour. They are staggered, and go where a series runs alone."""
-        across = _middles(self._width)
-        paths = [self._reduced(line, line.y) for line in lines]
-        heights = np.array([_interpolated(across, x, y) for x, y in paths])
-        rows = np.floor(self._y.position(heights) * self._height)
-        for order, (line, (x, y)) in enumerate(zip(lines, paths, strict=True)):
-            if len(x) > 1 and not self.chart.points:
+        rows = np.floor([self._rows_of[line] for line in self._series])
+        places = {line: place for place, line in enumerate(line for line in self.chart.lines if line in self._series)}
+        for order, line in enumerate(self._series):
+            path = self._paths[line]
+            if len(path.across) > 1 and not self.chart.points:
                 series_in_cell = (rows == rows[order]).sum(axis=0)
-                columns = self._marker_columns(order, len(lines), alone=np.flatnonzero(series_in_cell == 1))
-                x = across[columns]
-                y = heights[order, columns]
-            for position, value in zip(x, y, strict=True):
+                columns = self._marker_columns(places[line], len(rows), alone=np.flatnonzero(series_in_cell == 1))
+                across = middles(self._width)
+                path = Path(across[columns], path.at(across)[columns])
+            for position, value in zip(*path, strict=True):
                 self._put(self._x.value(position), value, Span(marker(line.slot or 0), line.slot or 0))
 
     def _marker_columns(self, order: int, series: int, alone: NDArray[np.intp]) -> list[int]:
@@ -170,51 +215,35 @@ class Plot:
         return moved[:1] + uncrowded
 
 
-def _middles(cells: int) -> Floats:
-    """The position of each cell's middle, from 0 to 1."""
-    return (np.arange(cells) + 0.5) / cells
+def _role(line: Line, pen: int) -> Role:
+    if line.slot is None:
+        return "faint"
+    return Pale(pen) if line.is_truth else pen
 
 
-def _interpolated(at: Floats, x: Floats, y: Floats) -> Floats:
-    """NaN where the line does not reach."""
-    if not len(x):
-        return np.full(len(at), np.nan)
-    return np.interp(at, x, y, left=np.nan, right=np.nan)
+def _spread_out(wanted: list[float], height: int) -> list[int]:
+    """A row of its own for each of some rising positions, or none if there are too few."""
+    if len(wanted) > height:
+        return []
+    rows: list[int] = []
+    for position in wanted:
+        first_free = rows[-1] + 1 if rows else 0
+        rows.append(max(int(min(max(position, 0), height)), first_free))
+    return [min(row, height - len(rows) + order) for order, row in enumerate(rows)]
 
 
-def _y_scale(chart: Chart) -> Scale:
+def _y_scale(chart: Chart, paths: list[Path]) -> Scale:
+    if chart.y_range:
+        return Scale.between(*chart.y_range)
     if chart.share and not chart.points:
         return Scale(0.0, 1.0)
-    values = np.concatenate([np.empty(0), *(line.y for line in chart.lines)])
+    values = np.concatenate([np.empty(0), *(path.values for path in paths)])
     values = np.clip(values[np.isfinite(values)], -1e299, 1e299)
     if not len(values):
         return Scale(0.0, 1.0)
     low = values.min()
     high = values.max()
-    if low > 0 and (chart.from_zero or low < 0.25 * high):
+    starts_at_the_start = chart.x_range[0] <= 1
+    if low > 0 and ((chart.from_zero and starts_at_the_start) or low < 0.25 * high):
         low = 0.0
     return Scale.between(low, high)
-
-
-def _value_at(chart: Chart, line: Line, x: float) -> str:
-    """Nothing beyond the end of a curve, or between the points of a study."""
-    if not len(line.x):
-        return ""
-    has_value = (line.x == x).any() if chart.points else x <= line.x[-1]
-    if not has_value:
-        return ""
-    y = float(line.y[np.searchsorted(line.x, x)])
-    return f" {percent(y)}" if chart.share else f" {number(y, 4)}"
-
-
-def legend(chart: Chart, at: float | None = None) -> list[Row]:
-    """One item for each line, with its value at x = `at`."""
-    items = []
-    for line in sorted(chart.lines, key=lambda line: line.slot is None):
-        value = "" if at is None else _value_at(chart, line, at)
-        if line.slot is None:
-            items.append([Span("⠒⠒ ", "faint"), Span(line.label + value, "dim")])
-        else:
-            action = f"toggle_series({line.slot})"
-            items.append([Span(f"{marker(line.slot)} {line.label}", line.slot, action), Span(value, "strong", action)])
-    return items

@@ -15,6 +15,9 @@ MARKERS = "●■▲◆▼+×○"
 # Okabe and Ito's colour-blind-safe hues, moved onto the 256-colour cube so that they survive SSH.
 SERIES_ON_DARK = ("#5fd7ff", "#ffaf00", "#00af5f", "#ff87d7", "#ffff5f", "#ff5f00", "#5f5fff", "#e4e4e4")
 SERIES_ON_LIGHT = ("#0087d7", "#d78700", "#00875f", "#af5f87", "#878700", "#d70000", "#5f00d7", "#303030")
+PALE_ON_DARK = ("#5f87af", "#af875f", "#5f875f", "#875f87", "#87875f", "#875f5f", "#5f5f87", "#808080")
+PALE_ON_LIGHT = ("#87d7ff", "#ffd787", "#87d7af", "#d7afd7", "#d7d787", "#ffafaf", "#d7afff", "#bcbcbc")
+SHADES = ("#303030", "#e4e4e4")  # grey, since the cube has no tints quiet enough to lie behind a curve
 ROLES = {  # on dark and on light
     "dim": ("#9e9e9e", "#626262"),
     "faint": ("#6c6c6c", "#9e9e9e"),
@@ -24,16 +27,30 @@ ROLES = {  # on dark and on light
     "truth": ("#87d787", "#008700"),
     "notice": ("#ffaf5f", "#af5f00"),
     "error": ("bold #ff5f5f", "bold #d70000"),
+    "body": ("#005faf", "#87d7ff"),
+    "truth on body": ("#87d787 on #005faf", "#008700 on #87d7ff"),
+    "notice on body": ("#ffaf5f on #005faf", "#af5f00 on #87d7ff"),
+    "prize": ("bold #121212 on #ffd700", "bold #262626 on #ffd700"),
     "chosen": ("bold reverse", "bold reverse"),
 }
 COLUMN_GAP = 2
 _MEASURER = Console()
 
 
+class Pale(NamedTuple):
+    """A series' colour, toned down."""
+
+    slot: int
+
+
+Role = str | int | Pale  # a name from ROLES, or a series' slot
+
+
 class Span(NamedTuple):
     text: str
-    role: str | int = ""  # a name from ROLES, or a series' slot
+    role: Role = ""
     action: str = ""  # what a click on it does
+    shaded: bool = False
 
 
 Row = list[Span]
@@ -45,7 +62,12 @@ def colour_of(slot: int, dark: bool) -> str:
 
 
 @cache
-def style_of(role: str | int, dark: bool = True) -> Style:
+def style_of(role: Role, dark: bool = True, shaded: bool = False) -> Style:
+    if shaded:
+        return style_of(role, dark) + Style(bgcolor=SHADES[0] if dark else SHADES[1])
+    if isinstance(role, Pale):
+        colours = PALE_ON_DARK if dark else PALE_ON_LIGHT
+        return Style(color=colours[role.slot % len(colours)])
     if isinstance(role, int):
         return Style(color=colour_of(role, dark))
     if not role:
@@ -81,26 +103,26 @@ def fit_label(text: str, width: int) -> str:
 
 def joined(cells: Iterable[Span]) -> Row:
     """Neighbours of one colour as one span, since every change of colour costs bytes."""
-    runs: list[tuple[str | int, list[str]]] = []
+    runs: list[tuple[Span, list[str]]] = []
     for cell in cells:
         if runs:
-            role, texts = runs[-1]
-            is_colourless = cell.text == " " and role != "chosen"  # only reverse video shows on a blank
-            if cell.role == role or is_colourless:
+            first, texts = runs[-1]
+            is_colourless = cell.text == " " and first.role != "chosen"  # only reverse video shows on a blank
+            if cell.shaded == first.shaded and (cell.role == first.role or is_colourless):
                 texts.append(cell.text)
                 continue
-        runs.append((cell.role, [cell.text]))
-    return [Span("".join(texts), role) for role, texts in runs]
+        runs.append((cell, [cell.text]))
+    return [first._replace(text="".join(texts)) for first, texts in runs]
 
 
-def wrapped(text: str, width: int, role: str | int = "") -> list[Row]:
+def wrapped(text: str, width: int, role: Role = "") -> list[Row]:
     if not text:
         return []
     lines = Text(printable(text)).wrap(_MEASURER, max(width, 2))
     return [[Span(line.plain.rstrip(), role)] for line in lines]
 
 
-def paragraphs(texts: Iterable[str], width: int, role: str | int = "") -> list[Row]:
+def paragraphs(texts: Iterable[str], width: int, role: Role = "") -> list[Row]:
     return [row for text in texts for row in wrapped(text, width, role)]
 
 

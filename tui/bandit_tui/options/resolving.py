@@ -82,7 +82,7 @@ def _inline_table(text: str) -> dict[str, Any]:
         return tomllib.loads(f"keys = {{{text}}}")["keys"]  # type: ignore[no-any-return]
     except (ValueError, RecursionError):
         example = "'arms = 5, sd = 2, goal = \"minimize\"'"
-        raise InputError(f"Cannot read --scenario {brief(text)}. Write it like {example}.") from None
+        raise InputError(f"Cannot read --scenario {brief(text)}. Write it like {example}, and .5 as 0.5.") from None
 
 
 def _sweep(base: Sweep, given: dict[str, Any]) -> Sweep:

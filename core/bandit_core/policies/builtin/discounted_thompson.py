@@ -1,3 +1,4 @@
+from bandit_core.policies.beliefs import Belief, posterior
 from bandit_core.policies.builtin.discounting import Discounted
 from bandit_core.policies.contract import PosteriorPolicy
 from bandit_core.policies.state import Arm, Run
@@ -19,3 +20,6 @@ class DiscountedThompson(Discounted, PosteriorPolicy):
 
     def index(self, arm: Arm, run: Run) -> float:
         return posterior_draw(run, arm.count, arm.count * arm.estimate)
+
+    def belief(self, arm: Arm, run: Run) -> Belief | None:
+        return posterior(run, arm.count, arm.count * arm.estimate)

@@ -18,5 +18,8 @@ class Discounted(IndexPolicy):
         arm.count = max(self.gamma * arm.count + pulled, 1e-100)  # never 0, so that it can divide
         arm.estimate += pulled * (reward - arm.estimate) / arm.count
 
+    def details(self, arm: Arm, run: Run) -> dict[str, float]:
+        return {"weight": arm.count}
+
     def explain_update(self, before: Arm, after: Arm, run: Run, reward: float, words: Words) -> str:
         return words.update(before.estimate, reward, f"/ {number(after.count)}", after.estimate)

@@ -48,6 +48,9 @@ class SlidingWindowUCB(ScaledPolicy):
     def answer_score(self, arm: Arm, run: Run) -> float:
         return arm.estimate if arm.count else -inf
 
+    def details(self, arm: Arm, run: Run) -> dict[str, float]:
+        return {"recent": arm.count}
+
     def explain_choice(self, arm: Arm, run: Run, words: Words) -> str:
         if arm.count == 0:
             return f"{words.name(arm)} has no reward in the window, so it goes first."

@@ -13,6 +13,7 @@ class Softmax(ChancePolicy):
     """
 
     name = "softmax"
+    preference_name = "Q/τ"
     arm_state = ("estimate",)
     starts_with_estimates = True
 

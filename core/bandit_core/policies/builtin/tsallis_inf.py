@@ -44,5 +44,8 @@ class TsallisINF(ChancePolicy):
     def learn(self, arm: Arm, run: Run, reward: float) -> None:
         arm.loss += (1 - reward / run.width) / run.chance
 
+    def details(self, arm: Arm, run: Run) -> dict[str, float]:
+        return {"L": arm.loss}
+
     def explain_update(self, before: Arm, after: Arm, run: Run, reward: float, words: Words) -> str:
         return f"L = {number(before.loss)} + (1 - {reward / run.width:.3g}) / {run.chance:.3g} = {number(after.loss)}"

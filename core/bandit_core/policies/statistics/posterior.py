@@ -1,6 +1,6 @@
 """Each reward model's posterior of an arm's mean, and draws from it."""
 
-from math import sqrt
+from math import inf, sqrt
 
 from bandit_core.maths.elementary import quick_exp, quick_log
 from bandit_core.policies.state import Run
@@ -29,10 +29,12 @@ def posterior_draw(run: Run, n: float, total: float) -> float:
         return run.width * wins / (wins + _gamma(run, b))
     count, all_rewards = with_prior(run, n, total)
     if run.family == GAUSSIAN:
-        return all_rewards / count + run.width * 0.5 / sqrt(count) * run.normal()
-    if run.family == POISSON:
-        return _small_gamma(run, all_rewards) / count
-    return all_rewards / max(_small_gamma(run, count), 1e-200)
+        draw = all_rewards / count + run.width * 0.5 / sqrt(count) * run.normal()
+    elif run.family == POISSON:
+        draw = _small_gamma(run, all_rewards) / count
+    else:
+        draw = all_rewards / max(_small_gamma(run, count), 1e-200)
+    return draw if count > 0 else inf  # with neither a reward nor a prior, the arm goes first
 
 
 def _gamma(run: Run, shape: float) -> float:

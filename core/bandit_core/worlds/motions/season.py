@@ -30,8 +30,9 @@ class Season(Motion):
     def check(self, rewards: Rewards, means: Sequence[float], arms: int) -> None:
         if self.period is None:
             raise InputError("season needs a period: the steps in one cycle, such as 700.", "period")
-        peaks = [mean * (1 + self.season) for mean in means]
-        rewards.check_range(peaks, "At the season's peak, means", "season")
+        if max(means) * (1 + self.season) > rewards.highest_mean:
+            problem = f"At the season's peak, a mean of {max(means):g} would pass {rewards.highest_mean:g}"
+            raise InputError(f"{problem}. Lower season, or the means or high.", "season")
 
     def summary(self) -> str:
         return f"season {brief(self.season)} of period {brief(self.period)}"

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from itertools import repeat
 from math import sqrt
 
 from bandit_core.common.errors import InputError
@@ -20,7 +21,7 @@ class Beta(Rewards):
     highest_mean = 1.0
     per_arm = ("sd",)
 
-    sd: Sizes = parameter(0.1, "The noise: one number, or one for each arm.")
+    sd: Sizes | None = parameter(None, "The noise: one number, or one for each arm. Empty: 0.1, or less near 0 or 1.")
 
     def reward(self, arm: TrueArm, run: WorldRun) -> float:
         weight = self.weight(arm)
@@ -28,22 +29,21 @@ class Beta(Rewards):
 
     def weight(self, arm: TrueArm) -> float:
         """The sum of the two shapes, or 0 for an arm that has no noise."""
-        sd = self.sd[arm.number]
+        sd = 0.1 if self.sd is None else self.sd[arm.number]
         if sd < 1e-9 or not 1e-100 < arm.mean < 1:
             return 0.0
-        return max(arm.mean * (1 - arm.mean) / sd**2 - 1, 1e-3)
+        least = 3.0 if self.sd is None else 1e-3
+        return max(arm.mean * (1 - arm.mean) / sd**2 - 1, least)
 
     def ceiling(self) -> float:
         return 1.0
 
     def check(self, means: Sequence[float]) -> None:
-        for arm in map(TrueArm._make, enumerate(means)):
-            sd = self.sd[arm.number]
-            limit = sqrt(arm.mean * (1 - arm.mean))
+        for mean, sd in zip(means or repeat(0.5), self.sd or (), strict=False):
+            limit = sqrt(mean * (1 - mean))
             if sd >= limit and sd > 0:
-                raise InputError(
-                    f"sd is {sd:g}, but beta rewards of mean {arm.mean:g} need it below {limit:.3g}.", "sd"
-                )
+                wanted = f"below {limit:.3g}" if limit else "to be 0"
+                raise InputError(f"sd is {sd:g}, but beta rewards of mean {mean:g} need it {wanted}.", "sd")
 
     def chance_below(self, arm: TrueArm, rewards: Floats) -> Floats:
         from scipy.special import betainc

@@ -23,8 +23,9 @@ class Choice(NamedTuple):
 
 
 class Browser(ListDialog[str]):
-    def __init__(self, heading: str, choices: Sequence[Choice]) -> None:
+    def __init__(self, heading: str, choices: Sequence[Choice], first: int = 0) -> None:
         super().__init__(heading)
+        self._first = first
         self._choices = choices
         self._found = choices
 
@@ -35,6 +36,7 @@ class Browser(ListDialog[str]):
 
     def on_mount(self) -> None:
         self._search("")
+        self.action_move(self._first)
 
     def on_input_changed(self, event: Input.Changed) -> None:
         self._search(event.value.lower().strip())

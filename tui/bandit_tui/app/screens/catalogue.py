@@ -5,5 +5,6 @@ from bandit_tui.app.screens.live import LiveScreen
 from bandit_tui.app.screens.play import PlayScreen
 from bandit_tui.app.screens.results import ResultsScreen
 from bandit_tui.app.screens.sweep import SweepScreen
+from bandit_tui.app.screens.trace import TraceScreen
 
-SCREENS: tuple[type[LabScreen], ...] = (LiveScreen, ResultsScreen, SweepScreen, PlayScreen)
+SCREENS: tuple[type[LabScreen], ...] = (LiveScreen, ResultsScreen, SweepScreen, PlayScreen, TraceScreen)

@@ -1,91 +1,124 @@
 """Live: set an experiment up and watch it play."""
 
-from collections.abc import Callable, Sequence
 from typing import Any
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Grid, Horizontal, Vertical
+from textual.containers import Horizontal, Vertical
 
 from bandit_core.analysis.charts import Chart, ChartName, curve_chart
-from bandit_core.common.errors import BanditError
 from bandit_core.common.text import count_of
-from bandit_core.experiment.model import Experiment
 from bandit_core.hooks.hooked import notes_on
 from bandit_core.policies.catalogue import policy_class, policy_names
-from bandit_tui.app.dialogs.asking import ask_for_number, complain
 from bandit_tui.app.dialogs.browser import Browser, Choice
-from bandit_tui.app.screens.base import ChartScreen, Subject
+from bandit_tui.app.screens.base import Subject
+from bandit_tui.app.screens.playback import PlaybackScreen
 from bandit_tui.app.state.jobs import STARTING, Stage
 from bandit_tui.app.state.lab import Lab
-from bandit_tui.app.widgets.bars import Key
+from bandit_tui.app.state.tracer import Tracer
+from bandit_tui.app.widgets.bars import Key, with_hints
 from bandit_tui.app.widgets.canvas import Canvas
 from bandit_tui.app.widgets.chart import ChartPane
 from bandit_tui.app.widgets.fields import without_policy
 from bandit_tui.app.widgets.setup import SetupColumn
-from bandit_tui.app.widgets.watched import ArmsPane, PullsPane
-from bandit_tui.drawing.rows import Row, Span
+from bandit_tui.app.widgets.traces import TraceBoard, TracePane
+from bandit_tui.app.widgets.watched import ArmsPane, PullsPane, rows_for_an_arm
+from bandit_tui.drawing.rows import Span
 
+SETUP_WIDTH = 30
+ROOM_FOR_TRACE = 120
+ARMS_SHARE = 0.56  # of the stage's height, at most
+LEAST_ARMS_HEIGHT = 13
+LEAST_TRACE_HEIGHT = 18
 CHARTS: dict[ChartName, str] = {
     "reward": "The reward at each step, averaged over runs. The grey line is what always pulling a best arm would get.",
     "optimal": "The share of runs that pulled a best arm at each step. Dotted lines mark changes of the scenario.",
 }
 
 
-class LiveScreen(ChartScreen):
+class LiveScreen(PlaybackScreen):
     NAME = "live"
     HELP = "Watch one run pull by pull, while the charts average all runs up to the same step."
     BINDINGS = [
-        Binding("space", "pause", "Pause or resume"),
-        Binding("full_stop", "step(1)", "One step"),
-        Binding("comma", "step(-1)", "One step back"),
-        Binding("plus,equals_sign", "pace(1)", "Faster"),
-        Binding("minus", "pace(-1)", "Slower"),
-        Binding("f", "finish", "Finish at full speed"),
-        Binding("r", "restart", "Restart"),
-        Binding("g", "jump", "Go to a step"),
-        Binding("n", "new_seed", "New seed"),
-        Binding("less_than_sign", "cycle_run(-1)", "Watch the previous run"),
-        Binding("greater_than_sign", "cycle_run(1)", "Watch the next run"),
-        Binding("number_sign", "choose_run", "Watch a run by its number"),
         Binding("s", "toggle_setup", "Show or fold the set-up panes"),
+        Binding("d", "dials", "Go to the chosen policy's parameters"),
         Binding("i", "add_policy", "Add a policy"),
         Binding("delete", "remove_policy", "Remove the chosen policy"),
         Binding("v", "toggle_ridges", "Show the arms' reward distributions"),
         Binding("a", "toggle_average", "Running average"),
     ]
+    KEYS = (
+        Key("L", "Lessons", "app.lessons"),
+        Key("s", "Set-up", "toggle_setup"),
+        Key("p", "Presets", "app.presets"),
+        Key("d", "Dials", "dials"),
+        Key("[]", "Policy", "cycle_policy(1)"),
+        Key("f", "Finish", "finish"),
+        Key("e", "Export", "app.export"),
+        Key("r", "Restart", "restart"),
+    )
 
     def __init__(self, lab: Lab) -> None:
         super().__init__(lab)
         self._setup_wanted: bool | None = None  # until the user says, the window's size decides
         self._charts: list[Chart] = []
         self._charts_made_from: object = None
+        self._board = TraceBoard(Tracer(self.app, lab), lab)
 
     def panes(self) -> ComposeResult:
         with Horizontal():
             yield SetupColumn(self.lab)
             with Vertical():
                 yield Canvas(id="about")
-                with Grid(id="stage"):
-                    yield ArmsPane("Arms", id="arms")
-                    yield PullsPane("Pulls", id="pulls")
-                    for name, help in CHARTS.items():
-                        yield ChartPane(help, id=name)
+                with Vertical(id="stage"):
+                    with Horizontal(id="watched"):
+                        yield ArmsPane("Arms", id="arms")
+                        yield TracePane("Trace", id="trace")
+                        yield PullsPane("Pulls", id="pulls")
+                    with Horizontal(id="averages"):
+                        for name, help in CHARTS.items():
+                            yield ChartPane(help, id=name)
                 yield Canvas(id="legend")
 
     def lay_out(self) -> None:
         super().lay_out()
-        roomy = not self.has_class("compact")
-        self.set_class(roomy if self._setup_wanted is None else self._setup_wanted, "setting-up")
+        course = self.lab.course
+        is_roomy = not self.has_class("compact")
+        is_setting_up = is_roomy and not course if self._setup_wanted is None else self._setup_wanted
+        self.set_class(is_setting_up, "setting-up")
+        stage_width = self.app.size.width - (SETUP_WIDTH if is_setting_up else 0)
+        self.set_class(is_roomy and stage_width >= ROOM_FOR_TRACE, "tracing")
+        self.set_class(bool(course and course.stop.keys.show == "charts"), "on-charts")
+        self.set_class(not self.lab.shows_truth, "masked")
         if self.ready:
-            neighbour = self.canvas("arms" if roomy else "optimal")
-            self.query_one("#stage").move_child(self.canvas("pulls"), after=neighbour)
+            self._size_arms()
+
+    def _size_arms(self) -> None:
+        """As tall as whole rows for each arm make them, so that no room is left blank."""
+        height = None
+        if not self.has_class("compact"):
+            most = int(ARMS_SHARE * self.query_one("#stage").size.height)
+            arms = self.lab.experiment.scenario.size
+            height = max(arms * rows_for_an_arm(arms, most - 2) + 3, LEAST_ARMS_HEIGHT)
+            if self.has_class("tracing"):
+                height = max(height, LEAST_TRACE_HEIGHT)
+            height = min(height, max(most, LEAST_ARMS_HEIGHT))
+        self.query_one("#watched").styles.height = height
 
     def tick(self, seconds: float) -> None:
         lab = self.lab
         if lab.spot.same_run(lab.watcher.spot) and not lab.error:  # time stands still until there is something to see
             lab.playhead.advance(seconds)
         self._follow()
+        if self._has_new_trace:
+            self.update()
+
+    @property
+    def _has_new_trace(self) -> bool:
+        return self.has_class("tracing") and self._board.tracer.has_news
+
+    def on_screen_suspend(self) -> None:
+        self._board.tracer.stop()
 
     @property
     def settled(self) -> bool:
@@ -94,19 +127,21 @@ class LiveScreen(ChartScreen):
             return False
         if lab.error:
             return True
-        return lab.watcher.is_at(lab.spot) and not lab.playhead.playing
+        return lab.watcher.is_at(lab.spot) and not lab.playhead.playing and not self._has_new_trace
 
     def _follow(self) -> None:
         if self.lab.compiled:
             self.lab.watcher.go_to(self.lab.spot)
 
     @property
-    def _step(self) -> int:
+    def step(self) -> int:
         moment = self.lab.watcher.moment
         return moment.step if moment else 0
 
     def update_panes(self) -> None:
         self._follow()
+        self.lay_out()
+        self.lab.axis.follow(self.step)
         if self.lab.begun:
             self.query_one(SetupColumn).update()
         self.show_about()
@@ -117,9 +152,16 @@ class LiveScreen(ChartScreen):
         lab = self.lab
         arms = self.query_one(ArmsPane)
         arms.is_saved_run = not lab.outdated
+        arms.shows_truth = lab.shows_truth
+        arms.is_playing = lab.playhead.playing
         arms.follow(lab.watcher.spot, lab.watcher.moment, self._arms_message())
         moment = None if lab.error else lab.watcher.moment
-        self.query_one(PullsPane).follow(lab.watcher.spot, moment, Span(""))
+        pulls = self.query_one(PullsPane)
+        pulls.shows_truth = lab.shows_truth
+        pulls.pulls = lab.watcher.pulls
+        pulls.follow(lab.watcher.spot, moment, Span(""))
+        if self.has_class("tracing"):
+            self._board.show([self.query_one(TracePane)], (lab.policy,), self.step, "5 side by side")
 
     def _arms_message(self) -> Span:
         """Why there are no arms to show, if there are none."""
@@ -140,8 +182,9 @@ class LiveScreen(ChartScreen):
         note = count_of(experiment.runs, "run")
         if runs_in != experiment.runs:
             note = f"{runs_in:,} of {note}"
-        for pane, chart in zip(self.chart_panes, self._current_charts(), strict=True):
-            pane.show_chart(chart, self._step, note)
+        hints = (["kj zoom", "a average"], ["b bands", "l log", "c cursor"])
+        for pane, chart, keys in zip(self.chart_panes, self._current_charts(), hints, strict=True):
+            pane.show_curves(chart, self.step, with_hints(note, keys, pane.size.width))
         self.show_legend(self.chart_panes, self.hidden_labels())
 
     def _current_charts(self) -> list[Chart]:
@@ -151,6 +194,8 @@ class LiveScreen(ChartScreen):
             "log_x": lab.log_steps,
             "bands": self.bands,
             "hidden": lab.hidden,
+            "window": lab.axis.window,
+            "front": lab.policy,
         }
         ingredients = (lab.charted, options)
         if ingredients != self._charts_made_from:
@@ -158,93 +203,27 @@ class LiveScreen(ChartScreen):
             self._charts = [curve_chart(*lab.charted, name, **options) for name in CHARTS]
         return self._charts
 
-    def status(self) -> Row:
-        playhead = self.lab.playhead
-        if self._playing:
-            state = "▶"
-        elif self._step == playhead.steps:
-            state = "done"
-        else:
-            state = "paused"
-        total = f"{playhead.steps:,}"
-        row = [Span(f"{state} {self._step:{len(total)},} / {total}"), Span(f"  {playhead.describe_pace()}", "dim")]
-        if self.lab.status.stage is not Stage.DONE:
-            row.insert(0, Span(f"{self.lab.status.text}  ", "notice"))
-        return row
-
-    def keys(self) -> Sequence[Key]:
-        rerun = [Key("x", "Run again", "cancel")] if self.lab.outdated else []
-        return (
-            *rerun,
-            Key("space", "Pause" if self._playing else "Play ", "pause"),
-            Key(".", "Step", "step(1)"),
-            Key(",", "Back", "step(-1)"),
-            Key("+-", "Pace", "pace(1)"),
-            Key("s", "Set-up", "toggle_setup"),
-            Key("p", "Presets", "app.presets"),
-            Key("f", "Finish", "finish"),
-            Key("r", "Restart", "restart"),
-            Key("[]", "Policy", "cycle_policy(1)"),
-            Key("e", "Export", "app.export"),
-        )
-
     def subject(self) -> Subject:
         return Subject(self.lab.experiment, self.lab.results, self._current_charts())
 
-    def _go_to(self, step: int, paused: bool) -> None:
-        self.lab.playhead.paused = paused
-        self.lab.playhead.go_to(step)
+    def action_scroll_pulls(self, steps: int) -> None:
+        last = (self.lab.spot.listed_until or self.step) + steps
+        last = max(last, self.query_one(PullsPane).room)
+        self.lab.listed_until = last if last < self.step else None
         self.update()
 
-    @property
-    def _playing(self) -> bool:
-        """Also while a slow replay is still catching up with a playhead that has reached the end."""
-        return not self.lab.playhead.paused and self._step < self.lab.playhead.steps
-
-    @property
-    def _place(self) -> int:
-        return self._step if self._playing else self.lab.playhead.step
-
-    def action_pause(self) -> None:
-        step = self._place % self.lab.playhead.steps  # from the end, it plays again
-        self._go_to(step, paused=self._playing)
-
-    def action_step(self, direction: int) -> None:
-        self._go_to(self._place + direction, paused=True)
-
-    def action_finish(self) -> None:
-        self._go_to(self.lab.playhead.steps, self.lab.playhead.paused)
-
-    def action_restart(self) -> None:
-        if self.lab.setup.plugins:  # they may have been edited
-            self.lab.simulate()
-        self._go_to(0, self.lab.playhead.paused)
-
-    def action_pace(self, direction: int) -> None:
-        self.lab.playhead.change_pace(direction)
-        self.update()
-
-    def action_jump(self) -> None:
-        ask_for_number(self.app, "Go to step", 0, self.lab.playhead.steps, lambda step: self._go_to(step, paused=True))
-
-    def action_new_seed(self) -> None:
-        self._change(lambda: self.lab.experiment.edit(seed=(self.lab.experiment.seed + 1) % 2**63))
-
-    def _watch_run(self, run: int) -> None:
-        self.lab.run = run % self.lab.experiment.runs
-        self.update()
-
-    def action_cycle_run(self, direction: int) -> None:
-        self._watch_run(self.lab.run + direction)
-
-    def action_choose_run(self) -> None:
-        ask_for_number(self.app, "Watch run", 1, self.lab.experiment.runs, lambda run: self._watch_run(run - 1))
+    def action_dials(self) -> None:
+        self.minimize()
+        self._setup_wanted = True
+        self.lay_out()
+        self.query_one(SetupColumn).focus_parameters()
 
     def action_toggle_setup(self) -> None:
         self.minimize()
         self._setup_wanted = not self.has_class("setting-up")
-        self.set_class(self._setup_wanted, "setting-up")
+        self.lay_out()
         self.set_focus(None)
+        self.call_after_refresh(self.update)
 
     def action_toggle_ridges(self) -> None:
         arms = self.query_one(ArmsPane)
@@ -257,23 +236,14 @@ class LiveScreen(ChartScreen):
 
     def action_add_policy(self) -> None:
         def add(name: str | None) -> None:
-            if name and self._change(lambda: self.lab.experiment.edit(policy=[*self.lab.experiment.policy, name])):
+            if name and self.change(lambda: self.lab.experiment.edit(policy=[*self.lab.experiment.policy, name])):
                 self.action_watch(-1)
 
         choices = [_policy_choice(name) for name in policy_names()]
         self.app.push_screen(Browser("Add a policy", choices), add)
 
     def action_remove_policy(self) -> None:
-        self._change(lambda: without_policy(self.lab.experiment, self.lab.policy))
-
-    def _change(self, edit: Callable[[], Experiment]) -> bool:
-        try:
-            self.lab.change(edit())
-        except BanditError as error:
-            complain(self.app, str(error))
-            return False
-        self.update()
-        return True
+        self.change(lambda: without_policy(self.lab.experiment, self.lab.policy))
 
 
 def _policy_choice(name: str) -> Choice:

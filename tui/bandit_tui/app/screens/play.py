@@ -6,7 +6,7 @@ from functools import partial
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal
+from textual.containers import Container
 
 from bandit_core.experiment.model import Experiment
 from bandit_core.running.game import Game
@@ -15,40 +15,66 @@ from bandit_tui.app.screens.base import LabScreen, Subject
 from bandit_tui.app.state.jobs import Job
 from bandit_tui.app.state.lab import Lab
 from bandit_tui.app.widgets.bars import Key
-from bandit_tui.app.widgets.canvas import Canvas, Pane
+from bandit_tui.app.widgets.canvas import Pane
 from bandit_tui.app.widgets.chart import ChartPane
-from bandit_tui.drawing.game import SEAT_KEYS, game_chart, seat_rows, standing_rows, story_rows
-from bandit_tui.drawing.plot import legend
-from bandit_tui.drawing.rows import Row, Span, flowed, wrapped
+from bandit_tui.drawing.game import ending_rows, game_chart, race_rows
+from bandit_tui.drawing.machines import SEAT_KEYS, Floor, Mood, shelf_rows
+from bandit_tui.drawing.rows import Row, Span, wrapped
 
 USUAL_PULLS = 50
 MOST_PULLS = 1000
+FALLING_FRAMES = 2
+FLOOR_SHARE = 0.5  # of the screen's height, at most
+ENDING_SHARE = 0.3  # the story then needs the room
 
 
-class SeatsPane(Pane, inherit_bindings=False):
-    help_text = "The arms, shuffled, with what each has paid you. Press its letter, click it, or use ↑ ↓ and space."
-    pinned = 1
+class MachinesPane(Pane, inherit_bindings=False):
+    help_text = (
+        "The arms, shuffled, with what each has paid you. Press its key, click it, or use the arrows and space. A "
+        "reward is gold when it is at least as good as your average. i marks what each policy would pull in your place."
+    )
     game: Game | None = None
-    chosen = 0
+    mood = Mood(chosen=0, falling=0, hints=False)
+
+    def floor(self, width: int) -> Floor:
+        machines = len(self.game.seats) if self.game else 1
+        share = ENDING_SHARE if self.game and self.game.over else FLOOR_SHARE
+        return Floor.of(machines, width, int(share * self.app.size.height))
 
     def paint(self, width: int, height: int, top: int) -> tuple[list[Row], int]:
         if not self.game:
             return super().paint(width, height, top)
+        floor = self.floor(width)
         seats = range(len(self.game.seats))
-        return seat_rows(self.game, seats[top : top + max(height - 1, 0)], self.chosen, width), len(seats) + 1
+        shelves = -(-len(seats) // floor.across)
+        rows = []
+        for shelf in range(top // floor.height, min((top + height) // floor.height + 1, shelves)):
+            rows += shelf_rows(self.game, seats[shelf * floor.across :][: floor.across], floor, self.mood, width)
+        return rows[top % floor.height :][:height], shelves * floor.height
+
+    def choose(self, seat: int) -> None:
+        self.mood = self.mood._replace(chosen=seat)
+        floor = self.floor(self.scrollable_content_region.width)
+        first_row = seat // floor.across * floor.height
+        self.reveal(first_row + floor.height - 1)
+        self.reveal(first_row)
 
 
-class StoryPane(Pane):
-    help_text = "Your pulls so far. At the end: everyone's regret on this run, and where you lost yours."
+class RacePane(Pane):
+    help_text = (
+        "Everyone's total so far, on the same arms and the same luck. At the end, each total is split into regret, "
+        "which is what the choices cost against always pulling the best arm, and luck."
+    )
 
 
 class PlayScreen(LabScreen):
     NAME = "play"
     HELP = "You pull the arms with the truth hidden. The line-up plays the same run, on the same luck."
     BINDINGS = [
-        Binding("up", "choose(-1)", "Choose the arm above"),
-        Binding("down", "choose(1)", "Choose the arm below"),
-        Binding("space,enter", "pull", "Pull the chosen arm"),
+        Binding("left,up", "choose(-1)", "Choose the previous machine"),
+        Binding("right,down", "choose(1)", "Choose the next machine"),
+        Binding("space,enter", "pull", "Pull the chosen machine"),
+        Binding("i", "toggle_hints", "Show what each policy would pull"),
         Binding("r,n", "new_game", "New game"),
         Binding("number_sign", "set_length", "Set the number of pulls"),
     ]
@@ -61,54 +87,57 @@ class PlayScreen(LabScreen):
     def __init__(self, lab: Lab) -> None:
         super().__init__(lab)
         self.job: Job[Game] = Job()
+        self._machines = MachinesPane("Machines", id="seats")
         self._base: Experiment | None = None
         self._games = 0
         self._length = USUAL_PULLS
         self._dealing = False
+        self._charted: object = None
 
     def panes(self) -> ComposeResult:
-        yield SeatsPane("Arms", id="seats")
-        with Horizontal():
-            yield StoryPane("Your game", id="story")
-            yield ChartPane("Everyone's regret in this game.", id="game-regret")
-        yield Canvas(id="legend")
+        yield self._machines
+        with Container(id="race"):
+            yield RacePane("The race", id="story")
+            yield ChartPane("Everyone's total as you play, and their regret at the end.", id="game-regret")
 
     def tick(self, seconds: float) -> None:
+        mood = self._machines.mood
+        if mood.falling:
+            self._machines.mood = mood._replace(falling=mood.falling - 1)
+            self._machines.repaint()
         if self._dealing and not self.job.running:
             self.update()
+
+    @property
+    def settled(self) -> bool:
+        return not self._machines.mood.falling
 
     def update_panes(self) -> None:
         if self._base is not self.lab.experiment:
             self._deal()
         self._dealing = self.job.running
         game = self.job.found
-        seats = self.query_one(SeatsPane)
-        seats.game = game
-        seats.show(self._waiting_rows)
-        self.canvas("story").show(self._story_rows)
+        self._machines.game = game
+        self._machines.show(self._waiting_rows)
+        self.set_class(bool(game and game.over), "over")
+        self.canvas("story").set_titles("How it went" if game and game.over else "The race")
+        self.canvas("story").show(self._race_rows)
         pane = self.query_one(ChartPane)
-        if game and game.over:
-            pane.display = True
-            pane.show_chart(pane.chart or game_chart(game))
-        else:
-            pane.display = False
-            pane.show_chart(None)
-        self.canvas("legend").show(self._legend_rows)
+        if self._charted != (game, game and game.moment):
+            self._charted = (game, game and game.moment)
+            pane.chart = game_chart(game) if game else None
+        pane.show_curves(pane.chart, until=len(game.seen) if game else None)
 
     def _waiting_rows(self, width: int) -> list[Row]:
         if self.job.error:
             return wrapped(self.job.error, width, "error")
         return wrapped("Dealing…", width, "notice")
 
-    def _story_rows(self, width: int) -> list[Row]:
+    def _race_rows(self, width: int) -> list[Row]:
         game = self.job.found
         if not game:
             return []
-        return standing_rows(game, width) if game.over else story_rows(game, width)
-
-    def _legend_rows(self, width: int) -> list[Row]:
-        pane = self.query_one(ChartPane)
-        return flowed(legend(pane.chart, pane.cursor), width) if pane.chart else []
+        return ending_rows(game, width) if game.over else race_rows(game, width, self._machines.mood.hints)
 
     def _deal(self) -> None:
         """Each game is another run, and none is the one that Live opens on."""
@@ -117,7 +146,7 @@ class PlayScreen(LabScreen):
         self._games += 1
         self.job = Job()
         self.job.start(self.app, partial(Game, self.lab.experiment, self._length, self._games))
-        self.query_one(SeatsPane).chosen = 0
+        self._machines.mood = self._machines.mood._replace(chosen=0)
 
     def status(self) -> Row:
         game = self.job.found
@@ -130,11 +159,12 @@ class PlayScreen(LabScreen):
     def keys(self) -> Sequence[Key]:
         game = self.job.found
         if game and game.over:
-            return self.KEYS
+            return [*self.KEYS, Key("z", "Chart", "zoom")]
         letters = SEAT_KEYS[: self.lab.experiment.scenario.size]
         return [
             Key(f"{letters[0]}…{letters[-1]}", "Pull", ""),
-            Key("↑↓", "Choose", "choose(1)"),
+            Key("i", "Hints", "toggle_hints"),
+            Key("←→", "Choose", "choose(1)"),
             Key("space", "Pull chosen", "pull"),
             *self.KEYS,
         ]
@@ -148,18 +178,20 @@ class PlayScreen(LabScreen):
             self.action_pull(SEAT_KEYS.index(event.key))
 
     def action_choose(self, direction: int) -> None:
-        seats = self.query_one(SeatsPane)
-        seats.chosen = (seats.chosen + direction) % self.lab.experiment.scenario.size
-        seats.reveal(seats.chosen + 1)
+        self._machines.choose((self._machines.mood.chosen + direction) % self.lab.experiment.scenario.size)
         self.update()
 
     def action_pull(self, seat: int | None = None) -> None:
-        seats = self.query_one(SeatsPane)
-        if (game := seats.game) and not game.over:
-            if seat is not None:
-                seats.chosen = seat
-            game.pull(seats.chosen)
-            self.action_choose(0)
+        machines = self._machines
+        if (game := machines.game) and not game.over:
+            machines.choose(machines.mood.chosen if seat is None else seat)
+            game.pull(machines.mood.chosen)
+            machines.mood = machines.mood._replace(falling=FALLING_FRAMES)
+            self.update()
+
+    def action_toggle_hints(self) -> None:
+        self._machines.mood = self._machines.mood._replace(hints=not self._machines.mood.hints)
+        self.update()
 
     def action_new_game(self) -> None:
         self._deal()

@@ -13,7 +13,8 @@ from bandit_core.analysis.results import Results
 from bandit_core.analysis.table_verdicts import cut_notice
 from bandit_core.analysis.verdicts import simulation_verdict
 from bandit_core.common.text import count_of
-from bandit_tui.app.screens.base import ChartScreen, Subject
+from bandit_tui.app.screens.base import Subject
+from bandit_tui.app.screens.charts import StepsScreen
 from bandit_tui.app.widgets.bars import Key
 from bandit_tui.app.widgets.canvas import Canvas, Pane
 from bandit_tui.app.widgets.chart import ChartPane
@@ -22,7 +23,7 @@ from bandit_tui.drawing.findings import pulls_rows, ranking_rows, spread_rows
 from bandit_tui.drawing.rows import Row, Span, paragraphs, wrapped
 
 MOST_ARMS = 4  # of a table. u shows them all.
-CHART_KEYS = ("l", "c", "z", "h", "b")  # which leave the footer while the chart is folded away
+CHART_KEYS = ("l", "c", "kj", "z", "h", "b")  # which leave the footer while the chart is folded away
 REGRET_HELP = (
     "What each policy has lost against always pulling a best arm, with its 95% band. The Lai-Robbins line is the "
     "least regret that a sound policy can have in the long run, so a good one may lie below it for now."
@@ -64,7 +65,7 @@ class SharesPane(Pane):
         return pulls_rows(results, policy, arms[top : top + height], width), len(arms)
 
 
-class ResultsScreen(ChartScreen):
+class ResultsScreen(StepsScreen):
     NAME = "results"
     HELP = "Who lost least, by how much, and how sure that is. It fills in while the experiment runs."
     BINDINGS = [
@@ -78,7 +79,8 @@ class ResultsScreen(ChartScreen):
         Key("e", "Export", "app.export"),
         Key("l", "Log", "toggle_log"),
         Key("c", "Cursor", "cursor"),
-        Key("z", "Zoom", "zoom"),
+        Key("kj", "Zoom", "zoom_steps(1)"),
+        Key("z", "Fill", "zoom"),
         Key("h", "Hide", "hide"),
         Key("b", "Bands", "toggle_bands"),
         Key("p", "Presets", "app.presets"),
@@ -106,6 +108,7 @@ class ResultsScreen(ChartScreen):
             lab.policy,
             lab.hidden,
             lab.log_steps,
+            lab.axis.window,
             self.bands,
             lab.error,
             None if results else lab.status,  # it stands in for the verdict
@@ -116,8 +119,10 @@ class ResultsScreen(ChartScreen):
             self._show(results)
             curves = results.curves if results else None
             options: Any = {"log_x": lab.log_steps, "bands": self.bands, "hidden": lab.hidden}
-            chart.chart = curve_chart(lab.experiment, curves, "regret", **options)
-        chart.show_chart(chart.chart)
+            chart.chart = curve_chart(
+                lab.experiment, curves, "regret", window=lab.axis.window, front=lab.policy, **options
+            )
+        chart.show_curves(chart.chart)
         self.show_legend([chart], self.hidden_labels())
 
     def _show(self, results: Results | None) -> None:

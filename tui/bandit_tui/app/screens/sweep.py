@@ -11,7 +11,8 @@ from textual.containers import Horizontal
 from bandit_core.analysis.charts import study_chart
 from bandit_core.common.text import count_of
 from bandit_core.measures.catalogue import MEASURES
-from bandit_tui.app.screens.base import ChartScreen, Subject
+from bandit_tui.app.screens.base import Subject
+from bandit_tui.app.screens.charts import ChartScreen
 from bandit_tui.app.state.jobs import Job
 from bandit_tui.app.state.lab import PUBLISH_SECONDS, Lab
 from bandit_tui.app.state.sweep import SweepState
@@ -42,7 +43,7 @@ class SweepScreen(ChartScreen):
         Key("e", "Export", "app.export"),
         Key("c", "Cursor", "cursor"),
         Key("l", "Log", "toggle_log"),
-        Key("z", "Zoom", "zoom"),
+        Key("z", "Fill", "zoom"),
         Key("b", "Bands", "toggle_bands"),
         Key("p", "Presets", "app.presets"),
     )
@@ -60,6 +61,7 @@ class SweepScreen(ChartScreen):
         self.sweep.restart()
         yield Canvas(id="about")
         with Group("Sweep", FORM_HELP) as group:
+            group.id = "sweep-setup"
             group.border_subtitle = "values: 1, 2, 5 or 0..1:5 or 0.01..1:5:log"
             yield Form(self._fields, self._edit, "sweep-form")
         with Horizontal():
@@ -77,6 +79,9 @@ class SweepScreen(ChartScreen):
     def _edit(self, edits: dict[str, str]) -> None:
         self.sweep.edit(edits)
         self._forget_curves()
+
+    def on_form_judged(self) -> None:
+        self.canvas("settings").repaint()
 
     def _forget_curves(self) -> None:
         """A new sweep has other curves, and its first ones are shown without delay."""
@@ -117,19 +122,20 @@ class SweepScreen(ChartScreen):
             self._drawn = to_draw
             pane.chart = study_chart(study, log_x=self._log, bands=self.bands, hidden=self._hidden) if study else None
             self.canvas("settings").show(self._settings_rows)
-        pane.show_chart(pane.chart, note=pane.chart.x_label if pane.chart else "")
+        pane.show_curves(pane.chart, note=pane.chart.x_label if pane.chart else "")
         self.show_legend([pane], self.hidden_labels())
 
     def hidden_labels(self) -> dict[int, str]:
         study = self.sweep.study
         if not study:
             return {}
-        return {slot: study.curves[slot].label for slot in sorted(self._hidden)}
+        return {place: study.curves[place].label for place in sorted(self._hidden)}
 
     def _settings_rows(self, width: int) -> list[Row]:
         study = self.sweep.study
-        if self._job.error or not study:
-            return wrapped(self._job.error, width, "error")
+        problem = self.query_one(Form).problem or self._job.error
+        if problem or not study:
+            return wrapped(problem, width, "error")
         return [*best_settings_rows(study, width, self._chosen), [], *all_settings_rows(study, width)]
 
     def status(self) -> Row:
@@ -165,9 +171,9 @@ class SweepScreen(ChartScreen):
     def action_hide(self) -> None:
         self.action_toggle_series(self._chosen)
 
-    def action_toggle_series(self, slot: int) -> None:
-        if self.sweep.study and slot < len(self.sweep.study.curves):
-            self._hidden ^= {slot}
+    def action_toggle_series(self, place: int) -> None:
+        if self.sweep.study and place < len(self.sweep.study.curves):
+            self._hidden ^= {place}
             self.update()
 
     def action_cycle_policy(self, direction: int) -> None:

@@ -11,13 +11,17 @@ from textual.app import App
 from bandit_core.analysis.charts import runs_average
 from bandit_core.analysis.results import Curves, Results
 from bandit_core.common.errors import BanditError
+from bandit_core.experiment.colours import recoloured
 from bandit_core.experiment.model import Experiment
 from bandit_core.files.documents import Opened
 from bandit_core.files.experiments import inputs_of
 from bandit_core.running.simulation import run
+from bandit_tui.app.state.course import Course
+from bandit_tui.app.state.edits import Edits, Version
 from bandit_tui.app.state.jobs import DONE, STARTING, Job, Stage, stage_of
 from bandit_tui.app.state.playhead import Playhead
 from bandit_tui.app.state.recovery import Keeper
+from bandit_tui.app.state.step_axis import StepAxis
 from bandit_tui.app.state.watcher import Spot, Watcher
 from bandit_tui.options.running import RunOptions
 
@@ -57,6 +61,11 @@ class Lab:
         self.policy = min(experiment.view.watch, len(experiment.lineup)) - 1
         self.run = 0
         self.hidden = frozenset[int]()
+        self.axis = StepAxis(experiment.steps)
+        self.edits = Edits()
+        self.course: Course | None = None
+        self.shows_truth = True
+        self.listed_until: int | None = None  # the last step in the Pulls pane, when that is scrolled back
         self.running_average = runs_average(experiment)
         self.log_steps = experiment.view.log_steps
         self.watcher.moment = None
@@ -77,19 +86,34 @@ class Lab:
         """Why a replay of the watched policy is not one of the saved runs on show, if it is not."""
         return self.results.outdated.get(self.policy, "") if self.results else ""
 
-    def change(self, experiment: Experiment) -> None:
+    def change(self, experiment: Experiment, keep_colours: bool = True) -> None:
         """Rerun after an edit, keeping the playhead."""
+        if keep_colours:
+            experiment = recoloured(experiment, self.experiment)
         is_same_setup = experiment.scenario == self.experiment.scenario and experiment.policy == self.experiment.policy
         if self.preset and not is_same_setup:  # the preset's words may no longer be true
             title = f"{self.opened.experiment.title} (edited)".lstrip()
             experiment = experiment.edit(title=title, description=None)
-        if len(experiment.lineup) != len(self.experiment.lineup):
-            self.hidden = frozenset()
+        self.edits.note(Version(self.experiment, self.policy))
+        self._take_up(experiment)
+
+    def travel(self, direction: int) -> bool:
+        """Undo, or with a `direction` above 0 redo. Returns whether there was anything to."""
+        version = self.edits.travel(direction, Version(self.experiment, self.policy))
+        if version:
+            self.policy = version.policy
+            self._take_up(version.experiment)
+        return version is not None
+
+    def _take_up(self, experiment: Experiment) -> None:
+        hidden_colours = {self.experiment.colours[place] for place in self.hidden}
+        self.hidden = frozenset(place for place, slot in enumerate(experiment.colours) if slot in hidden_colours)
         if runs_average(experiment) != runs_average(self.experiment):
             self.running_average = runs_average(experiment)
         self.cancel()
         self.experiment = experiment
         self.playhead.steps = experiment.steps
+        self.axis.resize(experiment.steps)
         self.policy = min(self.policy, len(experiment.lineup) - 1)
         self.run = min(self.run, experiment.runs - 1)
         if experiment.table() == self._saved:
@@ -151,7 +175,9 @@ class Lab:
 
     @property
     def spot(self) -> Spot:
-        return Spot(self.experiment, self.policy, self.run, self.playhead.step)
+        step = self.playhead.step
+        is_scrolled_back = self.listed_until is not None and self.listed_until < step
+        return Spot(self.experiment, self.policy, self.run, step, self.listed_until if is_scrolled_back else None)
 
     @property
     def compiled(self) -> bool:

@@ -13,6 +13,7 @@ class Playhead:
     def __init__(self, experiment: Experiment, paused: bool) -> None:
         self.steps = experiment.steps
         self.paused = paused
+        self.until: int | None = None  # a step at which to pause
         self._position = 0.0
         suited = min(PACES, key=lambda pace: abs(log(pace * SHOW_SECONDS / experiment.steps)))
         self.pace: float = experiment.view.pace or max(suited, WATCHABLE_PACE)
@@ -26,8 +27,13 @@ class Playhead:
         return not self.paused and self.step < self.steps
 
     def advance(self, seconds: float) -> None:
-        if self.playing:
-            self.go_to(self.steps if self.pace == inf else self._position + seconds * self.pace)
+        if not self.playing:
+            return
+        position = inf if self.pace == inf else self._position + seconds * self.pace
+        if self.until and self._position < self.until <= position:
+            position = self.until
+            self.paused = True
+        self.go_to(position)
 
     def go_to(self, step: float) -> None:
         self._position = min(max(step, 0), self.steps)

@@ -86,6 +86,14 @@ class Keeper:
         return f"Your edited experiment could not be saved. This brings it back: {command}"
 
 
+def is_first_start() -> bool:
+    """It is so only once. Where that cannot be remembered, it never is."""
+    with suppress(OSError):
+        (user_state_path("bandit-tui", ensure_exists=True) / "started").touch(exist_ok=False)
+        return True
+    return False
+
+
 def left_behind() -> list[str]:
     """A sentence for each draft that an app did not live to tell of."""
     notes = []

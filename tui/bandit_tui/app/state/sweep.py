@@ -99,8 +99,9 @@ class SweepState:
         """Make the best setting the lab's experiment. Returns whether it is known yet."""
         if not (self.study and self.study.complete):
             return False
-        self._lab.policy = 0
-        self._lab.change(self.study.adopted())
+        self._lab.change(self.study.adopted(), keep_colours=False)  # it has those of the curves
+        self._lab.hidden = frozenset()
+        self._lab.policy = self.study.curves.index(self.study.ranked[0])
         return True
 
     def _start(self, choice: SweepChoice, known: Study | None) -> None:

@@ -1,5 +1,6 @@
 """What the Sweep screen can vary, and the experiment that each choice makes."""
 
+from itertools import count
 from typing import get_args
 
 from pydantic.fields import FieldInfo
@@ -77,7 +78,7 @@ def study_of(experiment: Experiment, target: str, text: str, measure: str) -> Ex
         elif not values:
             raise InputError("Give some values, such as 1, 2, 5 or 0.01..1:5:log.")
         elif name:
-            study = experiment.edit(policy=_with_list(experiment, name, key, values), sweep={"measure": measure})
+            study = _with_list(experiment, name, key, values).edit(sweep={"measure": measure})
         else:
             study = experiment.edit(sweep={"measure": measure, key: values})
         variants(study)
@@ -86,12 +87,18 @@ def study_of(experiment: Experiment, target: str, text: str, measure: str) -> Ex
     return study
 
 
-def _with_list(experiment: Experiment, name: str, key: str, values: list[float]) -> list[Entry]:
+def _with_list(experiment: Experiment, name: str, key: str, values: list[float]) -> Experiment:
     """Settings of the policy that differ only in `key` become one curve. Other policies stay, to compare with."""
     entries: list[Entry] = []
-    for _, policy, place in experiment.lineup:
+    slots = []
+    for (_, policy, place), slot in zip(experiment.lineup, experiment.colours, strict=True):
         entry = experiment.policy[place].edit(**policy.fields())
         entry = entry.edit(**{key: values}) if entry.name == name else entry
         if entry not in entries:
             entries.append(entry)
-    return entries
+            slots.append(slot)
+    study = experiment.edit(policy=entries)
+    # A curve has the colour of its first setting, so that one gets the policy's own.
+    own = dict(enumerate(slots))
+    spare = count(max(slots) + 1)
+    return study.in_colours([own.pop(each.entry) if each.entry in own else next(spare) for each in study.lineup])

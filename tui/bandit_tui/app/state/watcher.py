@@ -7,11 +7,12 @@ from typing import NamedTuple
 from textual.app import App
 
 from bandit_core.experiment.model import Experiment
-from bandit_core.running.replay import Moment, Replay
+from bandit_core.running.replay import Moment, Pull, Replay
 from bandit_tui.app.state.jobs import failure_text
 
 JUMP_SECONDS = 0.15  # a longer jump shows where it has got to, and carries on
 STUCK_SECONDS = 1
+LISTED = 80  # pulls, which fill the tallest pane
 
 
 class Spot(NamedTuple):
@@ -19,6 +20,7 @@ class Spot(NamedTuple):
     policy: int
     run: int
     step: int
+    listed_until: int | None = None  # an earlier step, up to which pulls are wanted too
 
     def same_run(self, other: "Spot | None") -> bool:
         if other is None:
@@ -33,6 +35,7 @@ class Watcher:
         self._replay: Replay | None = None
         self.spot: Spot | None = None  # where `moment` is
         self.moment: Moment | None = None
+        self.pulls: tuple[Pull, ...] = ()  # up to the step that is listed
         self.error = ""
         self._errand: Spot | None = None  # where a worker is heading
         self._left_at = 0.0
@@ -40,7 +43,8 @@ class Watcher:
     def is_at(self, wanted: Spot) -> bool:
         if self.spot is None or not wanted.same_run(self.spot):
             return False
-        return self.spot.step == wanted.step or bool(self.error)  # a failed replay gets no further
+        has_arrived = self.spot.step == wanted.step and self.spot.listed_until == wanted.listed_until
+        return has_arrived or bool(self.error)  # a failed replay gets no further
 
     def go_to(self, wanted: Spot) -> None:
         """While busy this does nothing. The caller asks again on arrival, so steps in between are dropped."""
@@ -54,25 +58,34 @@ class Watcher:
         self._errand = wanted
         self._left_at = time.monotonic()
         replay = self._replay if wanted.same_run(self.spot) else None
-        self._app.run_worker(lambda: self._replay_to(wanted, replay), thread=True, group="replay")
+        is_same_list = replay and self.spot and wanted.listed_until and wanted.listed_until == self.spot.listed_until
+        pulls = self.pulls if is_same_list else ()
+        self._app.run_worker(lambda: self._replay_to(wanted, replay, pulls), thread=True, group="replay")
 
-    def _replay_to(self, wanted: Spot, replay: Replay | None) -> None:
+    def _replay_to(self, wanted: Spot, replay: Replay | None, pulls: tuple[Pull, ...]) -> None:
         moment = None
         problem = ""
         try:
             replay = replay or Replay(wanted.experiment, wanted.policy, wanted.run)
             deadline = time.monotonic() + JUMP_SECONDS
-            moment = replay.at(wanted.step, stopped=lambda: time.monotonic() > deadline)
+            if wanted.listed_until and not pulls:
+                pulls = replay.at(wanted.listed_until, LISTED).recent
+            moment = replay.at(wanted.step, LISTED, stopped=lambda: time.monotonic() > deadline)
+            moment.decision.work_out()
         except Exception as error:
+            moment = None
             problem = failure_text(error)
-        self._app.call_later(self._arrive, wanted, replay, moment, problem)
+        self._app.call_later(self._arrive, wanted, replay, moment, pulls, problem)
 
-    def _arrive(self, wanted: Spot, replay: Replay | None, moment: Moment | None, error: str) -> None:
+    def _arrive(
+        self, wanted: Spot, replay: Replay | None, moment: Moment | None, pulls: tuple[Pull, ...], error: str
+    ) -> None:
         if wanted is not self._errand:
             return
         self._errand = None
         self._replay = replay
         self.spot = wanted._replace(step=moment.step) if moment else wanted
         self.moment = moment
+        self.pulls = pulls or (moment.recent if moment else ())
         self.error = error
         self._on_arrival()

@@ -20,6 +20,14 @@ class Key(NamedTuple):
 
 
 ALWAYS = (Key("?", "Help", "app.help"), Key("q", "Quit", "app.quit"))
+IN_A_FIELD = (
+    Key("enter", "Apply", ""),
+    Key("↑↓", "Field", ""),
+    Key("pgup/dn", "Nudge", ""),
+    Key("^z", "Undo", "app.travel(-1)"),
+    Key("^y", "Redo", "app.travel(1)"),
+)
+LEAVING_A_FIELD = (Key("esc", "Abandon", "back_out"), Key("^c", "Quit", "app.quit"))
 
 
 def tabs_row(screens: Sequence[str], current: str, title: str, width: int) -> Row:
@@ -47,10 +55,10 @@ def _tabs(screens: Sequence[str], current: str, named: Sequence[str]) -> Row:
 
 # Textual's Footer makes a widget of each key, anew whenever the focus moves. In its place the first frame took 362 ms
 # of CPU for 331, and a move of the focus 49 ms for 7. At 80 columns it also pushed help and quit out of sight.
-def footer_row(keys: Sequence[Key], width: int) -> Row:
-    """As many of the screen's keys as fit, and always help and quit."""
+def footer_row(keys: Sequence[Key], always: Sequence[Key], width: int) -> Row:
+    """As many of the keys as fit before those that are always shown."""
     row: Row = []
-    last = _spans(ALWAYS)
+    last = _spans(always)
     for key in keys:
         longer = row + _spans([key])
         if width_of(longer + last) <= width:
@@ -64,3 +72,11 @@ def _spans(keys: Iterable[Key]) -> Row:
         row.append(Span(f" {key.shown} ", "key", key.action))
         row.append(Span(f"{key.description} ", "", key.action))
     return row
+
+
+def with_hints(note: str, hints: Sequence[str], width: int) -> str:
+    """A pane's subtitle, after as many hints of its keys as fit."""
+    fitting = list(hints)
+    while fitting and len(text := f"{'  '.join(fitting)} ─ {note}") > width - 4:
+        fitting.pop()
+    return text if fitting else note

@@ -1,8 +1,8 @@
 """The base of every drawn pane: it sends the terminal only what has changed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 
 from rich.segment import Segment
 from rich.style import Style
@@ -12,7 +12,7 @@ from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from bandit_tui.drawing.rows import Row, style_of, width_of
+from bandit_tui.drawing.rows import Role, Row, Span, colour_of, style_of, width_of
 
 Painter = Callable[[int], list[Row]]
 
@@ -28,15 +28,17 @@ class Canvas(ScrollView, can_focus=False):
         self._painter: Painter = lambda width: []
         self._rows: list[Row] = []
         self._key: object = None
-        self._titles = ("", "")
+        self._titles = ("", "", "")
         self._base_style = Style()
         self._dark = True
         self.set_titles(title)
 
-    def set_titles(self, title: str, subtitle: str = "") -> None:
-        if (title, subtitle) != self._titles:
-            self._titles = title, subtitle
-            self.border_title = Content(title)
+    def set_titles(self, title: str, subtitle: str = "", slot: int | None = None) -> None:
+        """`slot` gives the title a series' colour."""
+        colour = "" if slot is None else colour_of(slot, self.app.current_theme.dark)
+        if (title, subtitle, colour) != self._titles:
+            self._titles = title, subtitle, colour
+            self.border_title = Content.styled(title, colour) if colour else Content(title)
             self.border_subtitle = Content(subtitle)
 
     def show(self, painter: Painter) -> None:
@@ -65,7 +67,8 @@ class Canvas(ScrollView, can_focus=False):
             self.virtual_size = Size(0, total)
         for y, (was, now) in enumerate(pairs[:height]):
             if was != now:
-                self.refresh(Region(0, y, max(1, width_of(was), width_of(now)), 1))
+                start, end = _changed_cells(was, now)
+                self.refresh(Region(start, y, max(1, end - start), 1))
 
     def on_resize(self) -> None:
         self.repaint()
@@ -91,7 +94,11 @@ class Canvas(ScrollView, can_focus=False):
 
     def render_line(self, y: int) -> Strip:
         row = self._rows[y] if y < len(self._rows) else []
-        segments = [Segment(span.text, _style(self._base_style, self._dark, span.role)) for span in row if span.text]
+        segments = [
+            Segment(span.text, _style(self._base_style, self._dark, span.role, span.shaded))
+            for span in row
+            if span.text
+        ]
         return Strip(segments).adjust_cell_length(self.size.width, self._base_style)
 
     async def on_click(self, event: events.Click) -> None:
@@ -109,6 +116,19 @@ class Pane(Canvas, can_focus=True):
     DEFAULT_CLASSES = "pane"
 
 
+def _changed_cells(was: Row, now: Row) -> tuple[int, int]:
+    """From the first span that differs, up to the last."""
+
+    def width_in_common(one: Iterable[Span], other: Iterable[Span]) -> int:
+        pairs = takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))
+        return width_of([span for span, _ in pairs])
+
+    end = max(width_of(was), width_of(now))
+    if width_of(was) == width_of(now):
+        end -= width_in_common(reversed(was), reversed(now))
+    return width_in_common(was, now), end
+
+
 def _action_at(row: Row, column: int) -> str:
     end = 0
     for span in row:
@@ -119,5 +139,5 @@ def _action_at(row: Row, column: int) -> str:
 
 
 @cache
-def _style(base: Style, dark: bool, role: str | int) -> Style:
-    return base + style_of(role, dark)
+def _style(base: Style, dark: bool, role: Role, shaded: bool) -> Style:
+    return base + style_of(role, dark, shaded)

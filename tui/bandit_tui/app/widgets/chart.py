@@ -1,4 +1,4 @@
-"""A chart pane with a cursor."""
+"""Panes that show a chart."""
 
 from textual import events
 from textual.binding import Binding
@@ -6,11 +6,56 @@ from textual.message import Message
 
 from bandit_core.analysis.charts import Chart
 from bandit_tui.app.widgets.canvas import Pane
-from bandit_tui.drawing.plot import Plot, legend
+from bandit_tui.drawing.legend import legend
+from bandit_tui.drawing.plot import Plot
 from bandit_tui.drawing.rows import Row, flowed
 
 
-class ChartPane(Pane):
+class PlotPane(Pane, inherit_bindings=False):
+    """Draws its chart once for each size, and uncovers it up to a step."""
+
+    class Zoomed(Message):
+        def __init__(self, direction: int, step: float) -> None:
+            super().__init__()
+            self.direction = direction
+            self.step = step
+
+    chart: Chart | None = None
+    until: float | None = None
+    _plot: Plot | None = None
+    _plotted: tuple[Chart, int, int] | None = None  # the chart, width and height that it was made for
+
+    def show_chart(self, chart: Chart | None, until: float | None = None, also: object = None) -> None:
+        """`also` is whatever else its picture depends on."""
+        self.chart = chart
+        self.until = until
+        shown = self._plot.columns_until(until) if self._plot else None  # most steps uncover nothing new
+        if (chart, shown, also) != self._key:
+            self._key = (chart, shown, also)
+            self.repaint()
+
+    def plot(self, chart: Chart, width: int, height: int) -> Plot:
+        if not self._plot or self._plotted != (chart, width, height):
+            self._plotted = (chart, width, height)
+            self._plot = Plot(chart, width, height)
+        return self._plot
+
+    def step_under(self, event: events.MouseEvent) -> float | None:
+        offset = event.get_content_offset(self)
+        return self._plot.x_at(offset.x) if self._plot and offset else None
+
+    def on_mouse_scroll_up(self, event: events.MouseEvent) -> None:
+        self._zoom(1, event)
+
+    def on_mouse_scroll_down(self, event: events.MouseEvent) -> None:
+        self._zoom(-1, event)
+
+    def _zoom(self, direction: int, event: events.MouseEvent) -> None:
+        if (step := self.step_under(event)) is not None:
+            self.post_message(self.Zoomed(direction, step))
+
+
+class ChartPane(PlotPane):
     BINDINGS = [
         Binding("left", "move_cursor(-1)", "Cursor left"),
         Binding("right", "move_cursor(1)", "Cursor right"),
@@ -24,49 +69,36 @@ class ChartPane(Pane):
     def __init__(self, help: str, *, id: str) -> None:
         super().__init__(id=id)
         self.help_text = f"{help} Click, or use ← and →, for a cursor that puts the values in the legend."
-        self.chart: Chart | None = None
         self.cursor: float | None = None
-        self._until: float | None = None
         self._note = ""
-        self._plot: Plot | None = None
-        self._plotted: tuple[Chart, int, int] | None = None  # the chart, width and height that it was made for
 
-    def show_chart(self, chart: Chart | None, until: float | None = None, note: str = "") -> None:
-        self.chart = chart
-        self._until = until
+    def show_curves(self, chart: Chart | None, until: float | None = None, note: str = "") -> None:
         self._note = note
-        column = self._plot.column_of(until) if self._plot and until else None  # most steps reveal nothing new
-        state = (chart, until is None, column, note, self.cursor)
-        if state != self._key:
-            self._key = state
-            self.repaint()
+        self.show_chart(chart, until, also=(note, self.cursor))
 
     def paint(self, width: int, height: int, top: int) -> tuple[list[Row], int]:
         if not self.chart:
             return [], 0
         # Alone on the screen, the chart carries its own legend.
         key = flowed(legend(self.chart, self.cursor), width)[: height // 4] if self.is_maximized else []
-        height -= len(key)
-        if not self._plot or self._plotted != (self.chart, width, height):
-            self._plotted = (self.chart, width, height)
-            self._plot = Plot(self.chart, width, height)
+        plot = self.plot(self.chart, width, height - len(key))
         note = self._note
         if self.cursor is not None:
             note = f"{self.chart.x_label.lower()} {self.cursor:,.7g}"
-        self.set_titles(self.chart.title, ", ".join(filter(None, [self._plot.note, note])))
-        return [*self._plot.rows(self._until, self.cursor), *key], 0
+        self.set_titles(self.chart.title, ", ".join(filter(None, [plot.note, note])))
+        return [*plot.rows(self.until, self.cursor), *key], 0
 
     def action_move_cursor(self, columns: int) -> None:
         if not self.chart:
             return
         if self.cursor is None:  # it appears at the end of what is shown
-            self._place_cursor(self._until or self.chart.x_range[1], 0)
+            self._place_cursor(self.until or self.chart.x_range[1], 0)
         else:
             self._place_cursor(self.cursor, columns)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
-        if self._plot and (offset := event.get_content_offset(self)):
-            self._place_cursor(self._plot.x_at(offset.x), 0)
+        if (step := self.step_under(event)) is not None:
+            self._place_cursor(step, 0)
 
     def on_blur(self) -> None:
         self.cursor = None

@@ -1,7 +1,9 @@
 """An experiment as the text of form fields, and edited text back into an experiment."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, get_args
+
+from pydantic.fields import FieldInfo
 
 from bandit_core.common.errors import InputError
 from bandit_core.common.text import brief, printable
@@ -9,11 +11,12 @@ from bandit_core.common.values import as_list, parse_values, spell_value
 from bandit_core.experiment.lineup import Entry
 from bandit_core.experiment.model import Experiment
 from bandit_core.experiment.scenario import GOALS, Scenario
-from bandit_core.hooks.hooked import is_list, notes_on
+from bandit_core.hooks.hooked import is_list, notes_on, takes_a_number
 from bandit_core.policies.catalogue import policy_names
 from bandit_core.worlds.catalogue import MOTIONS, REWARDS
 from bandit_core.worlds.motions.changes import Change
 from bandit_tui.app.widgets.form import Field
+from bandit_tui.app.widgets.nudges import Dial
 
 RUN_KEYS = ("runs", "steps", "seed", "score_from")
 NO_MOTION = "none"
@@ -29,9 +32,18 @@ PLACEHOLDERS = {
 }
 
 
+def _dial(declared: FieldInfo) -> Dial:
+    if not takes_a_number(declared):
+        return ""
+    if int in (declared.annotation, *get_args(declared.annotation)):
+        return "whole"
+    return "share" if any(getattr(bound, "le", None) == 1 for bound in declared.metadata) else "real"
+
+
 def run_fields(experiment: Experiment) -> Iterator[Field]:
     for key in RUN_KEYS:
-        yield Field(key, Experiment.model_fields[key].description or "", str(getattr(experiment, key)))
+        meaning = Experiment.model_fields[key].description or ""
+        yield Field(key, meaning, str(getattr(experiment, key)), dial="count" if key == "seed" else "whole")
 
 
 def edit_run(experiment: Experiment, edits: dict[str, str]) -> Experiment:
@@ -44,7 +56,14 @@ def scenario_fields(scenario: Scenario) -> Iterator[Field]:
         if _is_in_form(key, scenario):
             text = _scenario_text(key, scenario)
             placeholder = PLACEHOLDERS.get(key, "")
-            yield Field(key, declared.description or "", printable(text), choices.get(key, ()), placeholder)
+            yield Field(
+                key,
+                declared.description or "",
+                printable(text),
+                choices.get(key, ()),
+                placeholder,
+                dial=_dial(declared),
+            )
     if offers := _more(scenario):
         yield Field(MORE, "Further settings. Each gets its own fields.", NOTHING_MORE, (NOTHING_MORE, *offers))
 
@@ -119,7 +138,7 @@ def policy_fields(experiment: Experiment, place: int) -> Iterator[Field]:
         text = spell_value(entry.settings.get(key, declared.default))
         choices = ("true", "false", "true, false") if declared.annotation is bool else ()
         more = "Numbers, with commas." if is_list(declared) else "A list makes one policy for each value."
-        yield Field(key, f"{declared.description} {more}", text, choices, "auto")
+        yield Field(key, f"{declared.description} {more}", text, choices, "auto", dial=_dial(declared))
     yield Field("label", "A name of your own for the legend.", printable(entry.label or ""), placeholder="auto")
 
 
@@ -127,7 +146,7 @@ def edit_policy(experiment: Experiment, place: int, edits: dict[str, str]) -> Ex
     entries = list(experiment.policy)
     index = experiment.lineup[place].entry
     if "name" in edits:
-        entries[index] = Entry.of(edits["name"])
+        entries[index] = Entry.of(edits["name"]).edit(label=entries[index].label)
     else:
         changes = {key: parse_values(text, key) for key, text in edits.items() if key != "label"}
         if "label" in edits:

@@ -1,16 +1,20 @@
 """Forms made from declared fields. A form tries all its pending edits together, and keeps those that fail."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
-from textual.containers import HorizontalGroup, VerticalGroup
+from textual.binding import Binding
+from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.content import Content
+from textual.message import Message
 from textual.widgets import Input, Label, Select
 
 from bandit_core.common.errors import BanditError
 from bandit_core.common.text import printable
+from bandit_tui.app.widgets.nudges import Dial, nudged
 
 
 class Field(NamedTuple):
@@ -20,6 +24,7 @@ class Field(NamedTuple):
     choices: Sequence[str] = ()
     placeholder: str = ""
     label: str = ""
+    dial: Dial = ""  # how it is nudged, if it is a number
 
 
 class TextBox(Input):
@@ -28,6 +33,19 @@ class TextBox(Input):
     def __init__(self, value: str = "", placeholder: str = "", id: str | None = None) -> None:
         super().__init__(value, placeholder, id=id, compact=True)
         self.cursor_blink = False
+        self._is_fresh = True  # until it has been clicked or typed in
+
+    def on_blur(self) -> None:
+        self._is_fresh = True
+
+    def on_key(self) -> None:
+        self._is_fresh = False
+
+    def on_click(self) -> None:
+        """The first click selects it all, so that typing replaces it. A second places the cursor."""
+        if self._is_fresh and self.select_on_focus:
+            self.select_all()
+        self._is_fresh = False
 
 
 def _options(field: Field) -> list[tuple[Content, str]]:
@@ -35,20 +53,25 @@ def _options(field: Field) -> list[tuple[Content, str]]:
     return [(Content(printable(choice)), choice) for choice in dict.fromkeys([*field.choices, field.text])]
 
 
-class FieldRow(VerticalGroup):
+class Picker(Select[str], inherit_bindings=False):
+    """A drop-down that leaves ↑ and ↓ to move between fields."""
+
+    BINDINGS = [Binding("enter,space", "show_overlay")]
+
+
+class FieldRow(HorizontalGroup):
     def __init__(self, field: Field) -> None:
         super().__init__(classes=f"key-{field.key}")
         self.field = field
         self.problem = ""
-        self.editor: TextBox | Select[str] = TextBox(field.text, field.placeholder)
+        self.editor: TextBox | Picker = TextBox(field.text, field.placeholder)
         if field.choices:
-            self.editor = Select(_options(field), value=field.text, allow_blank=False, compact=True)
-        self._flag = Label(classes="flag", markup=False)
+            self.editor = Picker(_options(field), value=field.text, allow_blank=False, compact=True)
 
     def compose(self) -> ComposeResult:
         label = self.field.label or self.field.key.replace("_", " ")
-        yield HorizontalGroup(Label(label, markup=False), self.editor)
-        yield self._flag
+        yield Label(label, markup=False)
+        yield self.editor
 
     @property
     def text(self) -> str:
@@ -66,17 +89,30 @@ class FieldRow(VerticalGroup):
 
     def accept(self, field: Field) -> None:
         self.field = field
-        self.editor.value = field.text
+        if self.editor.value != field.text:
+            self.editor.value = field.text
 
     def flag(self, problem: str) -> None:
-        if problem != self.problem:
-            self.problem = problem
-            self.set_class(bool(problem), "flagged")
-            self._flag.update(printable(problem))
+        self.problem = problem
+        self.set_class(bool(problem), "flagged")
+
+    def abandon(self) -> None:
+        self.accept(self.field)
+        self.flag("")
 
 
 class Form(VerticalGroup):
-    """`apply` gets the text of each edited field, and raises to refuse."""
+    """`apply` gets the text of each edited field, and raises to refuse. The screen shows its `problem`."""
+
+    BINDINGS = [
+        Binding("up", "app.focus_previous"),
+        Binding("down", "app.focus_next"),
+        Binding("pageup,shift+up", "nudge(1)"),
+        Binding("pagedown,shift+down", "nudge(-1)"),
+    ]
+
+    class Judged(Message):
+        """Its problem may have changed."""
 
     def __init__(self, fields: Callable[[], Iterable[Field]], apply: Callable[[dict[str, str]], Any], id: str) -> None:
         super().__init__(id=id)
@@ -104,6 +140,37 @@ class Form(VerticalGroup):
                 self.rows[key].flag("")
             previous = self.rows[key]
 
+    @property
+    def problem(self) -> str:
+        return next((printable(row.problem) for row in self.rows.values() if row.problem), "")
+
+    def action_nudge(self, direction: int) -> None:
+        for row in self.rows.values():
+            if row.editor.has_focus:
+                self._nudge(row, direction)
+
+    def on_mouse_scroll_up(self, event: events.MouseEvent) -> None:
+        self._turn_wheel(event, 1)
+
+    def on_mouse_scroll_down(self, event: events.MouseEvent) -> None:
+        self._turn_wheel(event, -1)
+
+    def _turn_wheel(self, event: events.MouseEvent, direction: int) -> None:
+        """Where the form scrolls, the wheel turns only the field that has the focus."""
+        scrolls = any(node.max_scroll_y for node in self.ancestors if isinstance(node, VerticalScroll))
+        for row in list(self.rows.values()):
+            is_aimed_at = row.region.contains_point(event.screen_offset) and row.field.dial
+            if is_aimed_at and (row.editor.has_focus or not scrolls):
+                event.stop()
+                self._nudge(row, direction)
+
+    def _nudge(self, row: FieldRow, direction: int) -> None:
+        if text := nudged(row.text, row.field.dial, direction):
+            with suppress(BanditError):  # the dial has reached its end
+                self._apply({row.field.key: text})
+                self.sync(keep_pending=False)
+                self.post_message(self.Judged())
+
     def _insert(self, row: FieldRow, after: FieldRow | None) -> None:
         if after is not None:
             self.mount(row, after=after)
@@ -130,3 +197,4 @@ class Form(VerticalGroup):
             self.call_after_refresh(self.rows[culprit].scroll_visible, animate=False)
         else:
             self.sync(keep_pending=False)
+        self.post_message(self.Judged())

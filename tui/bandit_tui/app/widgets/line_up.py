@@ -8,6 +8,7 @@ from textual.content import Content
 from textual.strip import Strip
 from textual.widgets import OptionList
 
+from bandit_core.experiment.model import Experiment
 from bandit_tui.app.widgets.lists import LineList
 from bandit_tui.drawing.rows import colour_of, marker
 
@@ -17,13 +18,14 @@ class LineUp(LineList):
 
     def __init__(self) -> None:
         super().__init__(id="line-up")
-        self._labels: Sequence[str] = ()
+        self._labels: Sequence[tuple[int, str]] = ()  # each with its colour's slot
         self._watched = 0
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda theme: self._fill())
 
-    def show(self, labels: Sequence[str], watched: int) -> None:
+    def show(self, experiment: Experiment, watched: int) -> None:
+        labels = list(zip(experiment.colours, experiment.labels, strict=True))
         self._watched = watched
         if labels == self._labels:
             self.point_at(watched)
@@ -31,11 +33,21 @@ class LineUp(LineList):
             self._labels = labels
             self._fill()
 
+    def action_cursor_up(self) -> None:
+        if self.highlighted:
+            super().action_cursor_up()
+        else:
+            self.screen.focus_previous()
+
+    def action_cursor_down(self) -> None:
+        if self.highlighted == self.option_count - 1:
+            self.screen.focus_next()
+        else:
+            super().action_cursor_down()
+
     def _fill(self) -> None:
         dark = self.app.current_theme.dark
-        self.offer(
-            Content.styled(f" {marker(slot)} {label}", colour_of(slot, dark)) for slot, label in enumerate(self._labels)
-        )
+        self.offer(Content.styled(f" {marker(slot)} {label}", colour_of(slot, dark)) for slot, label in self._labels)
         self.styles.height = len(self._labels)  # with `auto`, each layout would measure every policy
         self.point_at(self._watched)
 

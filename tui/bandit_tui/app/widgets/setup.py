@@ -1,6 +1,5 @@
 """The set-up column of the Live screen: scenario, policies and run."""
 
-from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalGroup, VerticalScroll
 
@@ -12,7 +11,7 @@ from bandit_tui.app.widgets.form import FieldRow, Form
 from bandit_tui.app.widgets.line_up import LineUp
 from bandit_tui.drawing.rows import Row, Span, fit, wrapped
 
-HINT = "Tab or click to edit. Enter applies, Esc leaves."
+HINT = "Tab or click to edit. d goes to the policy's dials."
 LINE_UP_HINT = "↑ and ↓ choose a policy. i adds one, and Delete removes it."
 SCENARIO_HELP = "The arms and how their rewards arrive. A valid edit reruns the experiment at once."
 POLICIES_HELP = "The line-up. The marked policy is the one that is watched, and that the form edits."
@@ -76,8 +75,8 @@ class SetupColumn(Vertical):
         actions = [Span(" + Add ", "accent", "add_policy"), Span("  "), Span(" - Remove ", "accent", "remove_policy")]
         self.query_one("#line-up-actions", Canvas).show(lambda width: [actions])
         self.query_one("#source", Canvas).show(self._source_rows)
-        self.query_one(LineUp).show(self._lab.experiment.labels, self._lab.policy)
-        self._explain(HINT)
+        self.query_one(LineUp).show(self._lab.experiment, self._lab.policy)
+        self._explain()
 
     def update(self) -> None:
         """The first call builds the forms. They are most of the app's widgets, and the first frame can do without."""
@@ -96,7 +95,8 @@ class SetupColumn(Vertical):
             form.sync(keep_pending=is_same_subject)
         self._note_shown()
         self.query_one("#source", Canvas).repaint()
-        self.query_one(LineUp).show(lab.experiment.labels, lab.policy)
+        self.query_one(LineUp).show(lab.experiment, lab.policy)
+        self._explain()
 
     def _source_rows(self, width: int) -> list[Row]:
         def row(label: str, text: str, action: str) -> Row:
@@ -107,13 +107,32 @@ class SetupColumn(Vertical):
             rows.append(row("data", printable(data.name), "app.show_data"))
         return rows
 
-    def _explain(self, text: str) -> None:
-        self.query_one("#field-help", Canvas).show(lambda width: wrapped(text, width, "dim"))
+    def focus_parameters(self) -> None:
+        """The first of the chosen policy's, or else its name."""
+        if self.ready:
+            name, *parameters, _ = self.query_one("#policy-form", Form).rows.values()
+            next(iter(parameters), name).editor.focus()
 
-    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        row = next((node for node in event.widget.ancestors if isinstance(node, FieldRow)), None)
-        self._explain(row.field.help if row else LINE_UP_HINT)
+    def _explain(self) -> None:
+        """The foot of the column grows upward for a problem, so that no field moves."""
+        if not self.ready:
+            return
+        focused = self.screen.focused if self.has_focus_within else None
+        row = next((node for node in focused.ancestors if isinstance(node, FieldRow)), None) if focused else None
+        text = HINT
+        if focused:
+            text = row.field.help if row else LINE_UP_HINT
+        problem = next((form.problem for form in self.query(Form) if form.problem), "")
+        role = "error" if problem else "dim"
+        self.query_one("#field-help", Canvas).show_once(
+            problem or text, lambda width: wrapped(problem or text, width, role)
+        )
+
+    def on_descendant_focus(self) -> None:
+        self._explain()
 
     def on_descendant_blur(self) -> None:
-        if not self.has_focus_within:
-            self._explain(HINT)
+        self._explain()
+
+    def on_form_judged(self) -> None:
+        self._explain()

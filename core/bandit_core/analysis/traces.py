@@ -1,0 +1,125 @@
+"""Some policies on one run, over time: their estimates against the truth, and who was pulled when."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bandit_core.analysis.charts import Chart, Line, PullStrip, StripRow, step_range
+from bandit_core.common.limits import COLOURS
+from bandit_core.experiment.model import Experiment
+from bandit_core.hooks.state import Floats
+
+USUAL_ARMS = 5
+FEW_ARMS = 4  # so few are all worth showing
+WEIGHTY_SHARE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Traces:
+    """Each point ends a stretch of steps. Figures are in the user's sign and units."""
+
+    experiment: Experiment
+    run: int
+    places: tuple[int, ...]  # of the policies, in the line-up
+    window: tuple[int, int]  # it covers the steps after the first, up to the second
+    arms: NDArray[np.int64]  # those that were followed: all, unless there are hundreds
+    steps: NDArray[np.int64]  # by point
+    truth: Floats  # by point and arm
+    is_best: NDArray[np.bool_]  # by point and arm
+    estimates: Floats  # by policy, point and arm. NaN where the policy has none yet.
+    pulls: Floats  # by policy, point and arm: those in the stretch
+    restarts: Floats  # by policy, point and arm: the step at which the policy last forgot the arm, or 0
+    regret: Floats  # by policy and point
+
+    def first(self, points: int) -> "Traces":
+        by_point = {name: getattr(self, name)[:points] for name in ("steps", "truth", "is_best")}
+        by_policy = {name: getattr(self, name)[:, :points] for name in ("estimates", "pulls", "restarts", "regret")}
+        return replace(self, **by_point, **by_policy)
+
+    def mattering(self, most: int) -> list[int]:
+        """The columns of the arms that were pulled most or were best for longest, in the order of the arms."""
+        lengths = np.diff(self.steps, prepend=self.window[0])
+        steps_as_best = lengths @ (self.is_best / np.maximum(self.is_best.sum(axis=1, keepdims=True), 1))
+        weights = self.pulls.sum(axis=1).max(axis=0) + steps_as_best
+        weighty = int((weights >= WEIGHTY_SHARE * lengths.sum()).sum())
+        count = most if len(self.arms) <= FEW_ARMS else min(max(weighty, FEW_ARMS - 1), most)
+        return sorted(np.argsort(-weights, kind="stable")[:count].tolist())
+
+    def regret_at(self, order: int, step: int) -> float:
+        """Of the policy at this place in `places`, at the last point up to the step. NaN before the window."""
+        points = int(np.searchsorted(self.steps, step, "right"))
+        return float(self.regret[order, points - 1]) if points else np.nan
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        """One record for each policy, point and arm."""
+        names = self.experiment.scenario.arm_names
+        for order, place in enumerate(self.places):
+            label = self.experiment.labels[place]
+            for point, step in enumerate(self.steps.tolist()):
+                for column, arm in enumerate(self.arms):
+                    estimate = float(self.estimates[order, point, column])
+                    yield {
+                        "policy": label,
+                        "step": step,
+                        "arm": names[arm],
+                        "estimate": None if np.isnan(estimate) else estimate,
+                        "truth": float(self.truth[point, column]),
+                        "pulls": int(self.pulls[order, point, column]),
+                        "regret": float(self.regret[order, point]),
+                    }
+
+
+def trace_charts(traces: Traces, most_arms: int = USUAL_ARMS, log_x: bool = False, truth: bool = True) -> list[Chart]:
+    """One for each policy, with the same arms and the same scales."""
+    experiment = traces.experiment
+    columns = traces.mattering(min(most_arms, COLOURS))
+    names = experiment.scenario.arm_names
+    labels = [names[traces.arms[column]] for column in columns]
+    slots = _colours_of([int(traces.arms[column]) for column in columns])
+    edges = np.append(traces.window[0], traces.steps)
+    charts = []
+    for order, place in enumerate(traces.places):
+        lines = []
+        rows = []
+        for column, label, slot in zip(columns, labels, slots, strict=True):
+            if truth:
+                lines.append(Line(label, traces.steps, traces.truth[:, column], slot, is_truth=True))
+            lines.append(Line(label, traces.steps, traces.estimates[order, :, column], slot))
+            restarts = np.unique(traces.restarts[order, :, column])
+            best = traces.is_best[:, column] if truth else None
+            rows.append(StripRow(label, slot, traces.pulls[order, :, column], restarts[restarts > edges[0]], best))
+        charts.append(
+            Chart(
+                title=experiment.labels[place],
+                x_label="Step",
+                x_range=step_range(experiment, traces.window, log_x),
+                lines=lines,
+                log_x=log_x,
+                marks=[float(step) for step in experiment.scenario.world.jumps if truth and step > 1],
+                y_range=_y_range(traces, columns, truth),
+                strip=PullStrip(edges, rows),
+            )
+        )
+    return charts
+
+
+def _colours_of(arms: list[int]) -> list[int]:
+    """Each arm's own, unless an earlier one has it. So an arm keeps its colour as others come and go."""
+    slots: list[int] = []
+    for arm in arms:
+        turns = [(arm + turn) % COLOURS for turn in range(COLOURS)]
+        slots.append(next(slot for slot in turns if slot not in slots))
+    return slots
+
+
+def _y_range(traces: Traces, columns: list[int], truth: bool) -> tuple[float, float]:
+    """All of the truth, and nearly all estimates. The first few are wild, and would flatten the rest."""
+    estimates = traces.estimates[:, :, columns]
+    estimates = estimates[np.isfinite(estimates)]
+    ends = list(np.quantile(estimates, [0.005, 0.995])) if len(estimates) else []
+    if truth and len(traces.steps):
+        ends += [traces.truth[:, columns].min(), traces.truth[:, columns].max()]
+    return (float(min(ends)), float(max(ends))) if ends else (0.0, 1.0)

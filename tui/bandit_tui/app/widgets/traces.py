@@ -1,0 +1,80 @@
+"""Panes that show one policy each on the watched run, over time."""
+
+from collections.abc import Sequence
+from math import isnan
+
+from textual import events
+from textual.message import Message
+
+from bandit_core.analysis.charts import Chart
+from bandit_core.analysis.traces import Traces, trace_charts
+from bandit_core.common.text import number
+from bandit_tui.app.state.lab import Lab
+from bandit_tui.app.state.tracer import Tracer
+from bandit_tui.app.widgets.chart import PlotPane
+from bandit_tui.drawing.rows import Row, Span, marker, wrapped
+
+FEWEST_ARMS = 3
+MOST_ARMS = 6
+
+
+class TracePane(PlotPane):
+    help_text = (
+        "One policy on one run. A bright line is an arm's estimate Q, and the pale one of its colour is its true mean "
+        "q*. Below, a row for each arm is darker where it got more of the pulls, ↺ marks a restart, and the ★ row "
+        "names the best arm. Of many arms it shows those most pulled or longest best. A click goes to that step."
+    )
+
+    class Sought(Message):
+        def __init__(self, step: int) -> None:
+            super().__init__()
+            self.step = step
+
+    message = Span("")
+    source: tuple[Traces, int] | None = None  # and which of their policies
+    note = ""
+
+    def paint(self, width: int, height: int, top: int) -> tuple[list[Row], int]:
+        if not self.chart or not self.source:
+            return wrapped(self.message.text, width, self.message.role), 0
+        traces, order = self.source
+        slot = traces.experiment.colours[traces.places[order]]
+        title = f"{marker(slot)} {self.chart.title}"
+        regret = traces.regret_at(order, int(self.until or 0))
+        if not isnan(regret) and any(line.is_truth for line in self.chart.lines):
+            title += f": regret {number(regret)}"
+        self.set_titles(title, self.note, slot)
+        return self.plot(self.chart, width, height).rows(self.until), 0
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if (step := self.step_under(event)) is not None:
+            self.post_message(self.Sought(round(step)))
+
+
+class TraceBoard:
+    """Keeps some panes filled from a tracer."""
+
+    def __init__(self, tracer: Tracer, lab: Lab) -> None:
+        self.tracer = tracer
+        self.charts: list[Chart] = []
+        self._lab = lab
+        self._made_from: object = None
+
+    def show(self, panes: Sequence[TracePane], places: tuple[int, ...], step: int, note: str) -> None:
+        lab = self._lab
+        self.tracer.follow(places)
+        error = lab.job.error or self.tracer.error
+        traces = None if error else self.tracer.traces
+        height = max(pane.size.height for pane in panes)
+        ingredients = (traces, min(max((height - 7) // 3, FEWEST_ARMS), MOST_ARMS), lab.log_steps, lab.shows_truth)
+        if ingredients != self._made_from:
+            self._made_from = ingredients
+            self.charts = trace_charts(traces, *ingredients[1:]) if traces else []
+        for order, pane in enumerate(panes):
+            has_chart = traces and order < len(self.charts)
+            pane.source = (traces, order) if traces and has_chart else None
+            pane.message = Span(error, "error") if error else Span(lab.status.text or "Tracing…", "notice")
+            pane.note = note if places[order] == lab.policy else ""
+            # The regret in the title moves on with the columns, and is exact whenever the playhead rests.
+            resting_at = None if lab.playhead.playing else step
+            pane.show_chart(self.charts[order] if has_chart else None, step, (pane.message, pane.note, resting_at))

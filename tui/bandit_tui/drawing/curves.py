@@ -1,0 +1,59 @@
+"""A chart's lines, cut to the steps in view and averaged to the dots that there are to draw them with."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bandit_core.analysis.charts import Chart, Line
+from bandit_core.hooks.state import Floats
+from bandit_tui.drawing.axes import Scale
+
+DOTS_IN_A_CELL = 2
+
+
+class Path(NamedTuple):
+    across: Floats  # from 0 to 1
+    values: Floats
+
+    def at(self, across: Floats) -> Floats:
+        """NaN where it does not reach."""
+        if not len(self.across):
+            return np.full(len(across), np.nan)
+        reach = np.abs(np.diff(across[:2])).sum() / 2  # an end counts for all of the cell that it is in
+        reaches = (across >= self.across[0] - reach) & (across <= self.across[-1] + reach)
+        return np.where(reaches, np.interp(across, self.across, self.values), np.nan)
+
+
+def path_of(chart: Chart, line: Line, values: Floats, scale: Scale, cells: int) -> Path:
+    steps = np.asarray(line.x, float)
+    across = scale.position(steps)
+    is_usable = np.isfinite(across) & np.isfinite(values)
+    lengths = np.diff(steps, prepend=steps[:1] - 1)  # a point of a long run stands for many steps
+    whole = Path(across[is_usable], np.clip(values[is_usable], -1e300, 1e300))
+    if chart.points or len(whole.across) < 2:
+        return whole._replace(across=whole.across.clip(0, 1))
+    in_view = (whole.across >= 0) & (whole.across <= 1)
+    path = Path(whole.across[in_view], whole.values[in_view])
+    if len(path.across) > cells:
+        return _averaged(path, lengths[is_usable][in_view], cells * DOTS_IN_A_CELL)
+    edges = np.array([edge for edge in (0.0, 1.0) if whole.across[0] < edge < whole.across[-1]])
+    across = np.union1d(path.across, edges)
+    return Path(across, np.interp(across, whole.across, whole.values))
+
+
+def _averaged(path: Path, lengths: Floats, dots: int) -> Path:
+    """Every dot is the mean of its steps, the first and the last too. One step alone would show only its noise."""
+    dot = np.maximum(np.ceil(path.across * dots - 1e-9).astype(int), 1)
+    weights = np.nan_to_num(lengths).clip(1e-9, 1e15)
+    totals = np.bincount(dot, weights)
+    shares = weights / totals[dot]
+    used = totals > 0
+    origin = path.values[0]  # measuring from it keeps the digits of large values
+    across = np.bincount(dot, path.across * shares).astype(float)
+    values = np.bincount(dot, (path.values - origin) * shares) + origin
+    return Path(across[used], values[used])
+
+
+def middles(cells: int) -> Floats:
+    """The position of each cell's middle, from 0 to 1."""
+    return (np.arange(cells) + 0.5) / cells
