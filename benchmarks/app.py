@@ -45,6 +45,8 @@ def app() -> None:
         [state.title(), f"{warm[state]['bytes_per_second'] / 1000:.1f} kB/s, {warm[state]['cpu']:.0%} of a core"]
         for state in ("playing", "paused")
     ]
+    tracing = json_of(sys.executable, HERE / "pty_meter.py", PROGRAM, "drift-tracking")["playing"]
+    rows.append(["Playing on Trace", f"{tracing['bytes_per_second'] / 1000:.1f} kB/s, {tracing['cpu']:.0%} of a core"])
     table(["App", "Measured"], [*rows, ["Quitting", f"{warm['quit_seconds']:.2f} s"], *_frames(), *_under_load()])
 
 

@@ -58,8 +58,8 @@ def test_a_line_lies_where_its_ticks_say():
 def test_the_playhead_hides_the_future_but_not_the_guide():
     x = np.arange(1, 101)
     plot = Plot(Chart("y", "x", (0, 100), [Line("guide", x, x * 0.0 + 9), Line("data", x, x * 0.0, 0)]), 65, 12)
-    lengths = sorted(len(row[5:].strip()) for row in text_of(plot.rows(until=50)[:-2]))
-    assert lengths[-2:] == [31, 60]
+    guide, data = (row[5:].strip() for row in text_of(plot.rows(until=50)[:-2]) if row[5:].strip())
+    assert (len(guide), len(data.removesuffix(" data")), data[-4:]) == (55, 28, "data")
 
 
 if __name__ == "__main__":

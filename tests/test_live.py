@@ -168,10 +168,10 @@ async def test_a_long_line_up_follows_the_watched_policy():
         await user.press("[")
         assert user.sees("▶● UCB c=30")
         await user.click("▶● UCB c=30")
-        await user.press("down", "down")
+        await user.press("home", "down")
         assert user.sees("▶■ UCB c=2 ", "Arms: UCB c=2,")
         await user.press("backspace")
-        assert user.sees("▶■ UCB c=3 ")
+        assert user.sees("▶▲ UCB c=3 ")
 
 
 @synchronous

@@ -6,10 +6,10 @@ import random
 from collections import Counter
 
 from driving import make_app, press, synchronous
-from textual.events import MouseDown, MouseUp
+from textual.events import MouseDown, MouseScrollDown, MouseScrollUp, MouseUp
 
 KEYS = [
-    *"1234123411.,+-frgn<>#sidvaclbh[]xzwpoeyut?jk",
+    *"1234123411.,+-frgn<>#sidvaclbh[]xzwpoeyut?jk55kkj0mdL",
     *[
         "space",
         "tab",
@@ -25,7 +25,7 @@ KEYS = [
         "left",
         "right",
     ],
-    *["pageup", "pagedown", "home", "end", "backspace", "delete", "ctrl+s", "ctrl+p", "shift+left"],
+    *["pageup", "pagedown", "home", "end", "backspace", "delete", "ctrl+s", "ctrl+p", "shift+left", "ctrl+z", "ctrl+y"],
 ]
 TEXTS = [
     "",
@@ -46,7 +46,7 @@ TEXTS = [
     "0..1:3",
     "out.csv",
 ]
-SIZES = [(120, 40), (120, 40), (80, 24), (80, 24), (10, 4), (33, 9), (200, 12), (40, 60), (1, 1)]
+SIZES = [(120, 40), (120, 40), (80, 24), (80, 24), (10, 4), (33, 9), (200, 12), (160, 45), (40, 60), (1, 1)]
 
 
 async def act(pilot, chance):
@@ -56,7 +56,7 @@ async def act(pilot, chance):
         await pilot.resize_terminal(*chance.choice(SIZES))
     elif kind < 0.2:
         x, y = chance.randrange(app.size.width), chance.randrange(app.size.height)
-        for event in (MouseDown, MouseUp):
+        for event in chance.choice([(MouseDown, MouseUp)] * 3 + [(MouseScrollUp,), (MouseScrollDown,)]):
             app.post_message(event(None, x, y, 0, 0, 1, False, False, False))
     elif kind < 0.4 and hasattr(app.focused, "placeholder"):
         app.focused.value = chance.choice(TEXTS)
@@ -82,4 +82,4 @@ async def test_no_sequence_of_actions_ends_the_app(monkeypatch):
             await act(pilot, chance)
             visited[type(app.screen).__name__] += 1
             assert app.is_running and not app.lab.error
-    assert {"LiveScreen", "ResultsScreen", "SweepScreen", "PlayScreen"} <= set(visited)
+    assert {"LiveScreen", "ResultsScreen", "SweepScreen", "PlayScreen", "TraceScreen"} <= set(visited)

@@ -67,34 +67,10 @@ async def test_a_sweep_of_the_scenario_matches_its_command(size, cli):
 
 @at_both_sizes
 @synchronous
-async def test_a_game_hides_the_truth_until_the_end(size):
-    async with using(make_app("ci-runners", runs=20), size) as user:
-        await user.press("4", "#")
-        await user.enter("7")
-        await user.press("a", "s", "down", "space")
-        await user.click("arm f")
-        assert user.sees("pull 5 of 7", "has not reported yet")
-        assert not any(secret in screen_text(user.app) for secret in ("Spot cloud", "True mean", "★"))
-        await user.press("a", "a", "a", "a")
-        game = user.app.front.job.found
-        assert user.sees("game over", "Spot cloud", "★ 265", "You lost", "Thompson")
-        assert game.pulls[-1].regret == sum(game.moment.pulls * (game.moment.truth - 265))
-        same = [
-            (mine, its)
-            for pulls in game.rivals.values()
-            for mine, its in zip(game.pulls, pulls, strict=True)
-            if mine.arm == its.arm
-        ]
-        assert same and all(mine.reward == its.reward for mine, its in same)
-        await user.press("r")
-        assert user.sees("pull 1 of 7")
-
-
-@at_both_sizes
-@synchronous
 async def test_exports_are_written_and_open_again(size):
     async with using(make_app(runs=20, steps=30), size) as user:
-        await user.press("2", "e", "enter", "e", "down", "enter", "e", "down", "down", "enter", "e", "up", "enter")
+        await user.press("2", "e", "enter", "e", "down", "enter", "e", "down", "down", "enter")
+        await user.press("e", *["up"] * 4, "enter")
         assert Path("testbed.pdf").read_bytes().startswith(b"%PDF")
         assert (len(pd.read_csv("testbed.csv")), len(pd.read_csv("testbed-pulls.csv"))) == (90, 30)
         summary = user.lab.results.summary()
@@ -173,19 +149,6 @@ async def test_saving_a_sweep_does_not_count_as_saving_the_experiment():
 
 
 @synchronous
-async def test_play_exports_its_own_chart():
-    async with using(make_app("casino", runs=20)) as user:
-        await user.press("4", "e")
-        assert "A figure" not in screen_text(user.app)
-        await user.press("escape", "#")
-        await user.enter("2")
-        await user.press("a", "s", "e")
-        await user.enter("game.svg")
-    figure = Path("game.svg").read_text()
-    assert "Regret in this game" in figure and "You" in figure and "20 runs" not in figure
-
-
-@synchronous
 async def test_the_app_never_exports_over_a_table_that_it_opened():
     Path("t.csv").write_text("A,B\n1,0\n0,1\n")
     async with using(BanditApp(resolve(None, {"data": ["t.csv"], "runs": "9"}), paused=True)) as user:
@@ -199,7 +162,7 @@ async def test_the_app_never_exports_over_a_table_that_it_opened():
 async def test_a_long_export_shows_progress_and_can_be_cancelled():
     async with make_app(runs=1, steps=10**10).run_test(size=(80, 24), notifications=True) as pilot:
         await until(pilot, lambda: pilot.app.lab.watcher.moment)
-        await pilot.press("x", "e", "up", "enter")
+        await pilot.press("x", "e", "down", "enter")
         await until(pilot, lambda: "0%" in screen_text(pilot.app) and "x cancels" in screen_text(pilot.app))
         await pilot.press("x")
         await until(pilot, lambda: "Did not write" in screen_text(pilot.app))

@@ -124,7 +124,7 @@ def test_quitting_asks_about_a_running_export_and_leaves_no_draft():
         terminal.wait_for("Arms: ")
         terminal.child.send("e")
         terminal.wait_for("once all runs are in")  # a toast, which must not stand in for the question
-        terminal.child.send("\x1b[A\r")
+        terminal.child.send("\x1b[B\r")
         terminal.wait_for("Writing testbed-pulls.csv")
         terminal.child.send("q")
         terminal.wait_for("still being written")

@@ -78,7 +78,7 @@ def trace_charts(traces: Traces, most_arms: int = USUAL_ARMS, log_x: bool = Fals
     columns = traces.mattering(min(most_arms, COLOURS))
     names = experiment.scenario.arm_names
     labels = [names[traces.arms[column]] for column in columns]
-    slots = _colours_of([int(traces.arms[column]) for column in columns])
+    slots = columns if len(traces.arms) <= COLOURS else range(len(columns))  # an arm's own, where there are enough
     edges = np.append(traces.window[0], traces.steps)
     charts = []
     for order, place in enumerate(traces.places):
@@ -104,15 +104,6 @@ def trace_charts(traces: Traces, most_arms: int = USUAL_ARMS, log_x: bool = Fals
             )
         )
     return charts
-
-
-def _colours_of(arms: list[int]) -> list[int]:
-    """Each arm's own, unless an earlier one has it. So an arm keeps its colour as others come and go."""
-    slots: list[int] = []
-    for arm in arms:
-        turns = [(arm + turn) % COLOURS for turn in range(COLOURS)]
-        slots.append(next(slot for slot in turns if slot not in slots))
-    return slots
 
 
 def _y_range(traces: Traces, columns: list[int], truth: bool) -> tuple[float, float]:

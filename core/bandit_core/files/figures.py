@@ -15,7 +15,6 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
-from mpl_toolkits.axes_grid1 import make_axes_locatable
 
 from bandit_core.analysis.charts import Chart, Line, PullStrip
 from bandit_core.common.text import arm_title, fraction, printable
@@ -51,10 +50,14 @@ def save_figure(
         figure = Figure(figsize=(6.4, min(height, 100)), layout="constrained")
         if message:
             figure.suptitle(message, x=0.015, horizontalalignment="left", fontsize=9)
-        panels = figure.subplots(len(charts), squeeze=False)[:, 0]
         legend: dict[str, Line2D] = {}
-        for axes, chart in zip(panels, charts, strict=True):
-            legend.update(_draw(axes, chart))
+        for place, chart in zip(figure.add_gridspec(len(charts)), charts, strict=True):  # type: ignore[call-overload]
+            if chart.strip:
+                axes, below = place.subgridspec(2, 1, height_ratios=(3, 1)).subplots(sharex=True)
+                legend.update(_draw(axes, chart))
+                _draw_strip(axes, below, chart.strip)
+            else:
+                legend.update(_draw(figure.add_subplot(place), chart))
         names = [fill(label, LINE_LENGTH - 10) for label in legend]
         title = fill(printable(caption), LINE_LENGTH)
         figure.legend(legend.values(), names, loc="outside lower center", ncols=columns, frameon=False, title=title)
@@ -104,8 +107,6 @@ def _draw(axes: Axes, chart: Chart) -> list[tuple[str, Line2D]]:
         low, high = chart.y_range
         room = 0.05 * (high - low) or 0.5
         axes.set(ylim=(low - room, high + room), xlim=chart.x_range)
-    if chart.strip:
-        _draw_strip(axes, chart.strip)
     axes.grid(alpha=0.25, linewidth=0.5)
     return drawn
 
@@ -118,9 +119,8 @@ def _within(chart: Chart, line: Line) -> Line:
     return replace(line, x=line.x[shown], y=line.y[shown], margin=None if line.margin is None else line.margin[shown])
 
 
-def _draw_strip(axes: Axes, strip: PullStrip) -> None:
+def _draw_strip(axes: Axes, below: Axes, strip: PullStrip) -> None:
     """Under the chart, a row for each arm that is as dark as its share of the pulls."""
-    below = make_axes_locatable(axes).append_axes("bottom", size="30%", pad=0.05, sharex=axes)
     lengths = np.diff(strip.edges)
     for place, row in enumerate(strip.rows):
         shades = LinearSegmentedColormap.from_list("", ["white", COLOURS[row.slot]])
@@ -134,4 +134,3 @@ def _draw_strip(axes: Axes, strip: PullStrip) -> None:
     )
     below.set(xlabel=axes.get_xlabel(), ylim=(len(strip.rows) - 0.5, -0.5))
     axes.set(xlabel="", title=axes.get_ylabel(), ylabel="Estimate")
-    axes.tick_params(labelbottom=False)

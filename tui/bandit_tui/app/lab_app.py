@@ -177,7 +177,8 @@ class BanditApp(App[None]):
     def _load(self, opened: Opened, preset: str | None) -> None:
         if note := self.lab.keeper.hand_over():
             self._parting_notes.append(note)
-            self.notify(note, markup=False)
+            if not self.lab.course:  # it would cover the lesson's words
+                self.notify(note, markup=False)
         self.lab.open(opened, preset, self._paused)
         self._start_opened()
 

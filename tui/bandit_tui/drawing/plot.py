@@ -37,7 +37,8 @@ class Plot:
         }
         self._y, ticks = _y_scale(chart, list(self._paths.values())).ruled(self._height)
         self._labels = self._y_labels([tick for tick in ticks if not chart.share or 0 <= tick < 1.001])
-        self._gutter = max([4, *map(len, self._labels.values())]) + 1
+        arm_names = [min(cell_len(row.label), width // 8) for row in chart.strip.rows] if chart.strip else []
+        self._gutter = max([4, *map(len, self._labels.values()), *arm_names]) + 1
         self._width = max(1, width - self._gutter - self._margin)
         self._rows_of = {line: self._rows_at_columns(path) for line, path in self._paths.items()}
         self._strip = strip_lines(chart.strip, self._x, self._width) if chart.strip else []

@@ -61,6 +61,7 @@ class LiveScreen(PlaybackScreen):
     def __init__(self, lab: Lab) -> None:
         super().__init__(lab)
         self._setup_wanted: bool | None = None  # until the user says, the window's size decides
+        self._laid_out_for: object = None
         self._charts: list[Chart] = []
         self._charts_made_from: object = None
         self._board = TraceBoard(Tracer(self.app, lab), lab)
@@ -83,6 +84,9 @@ class LiveScreen(PlaybackScreen):
     def lay_out(self) -> None:
         super().lay_out()
         course = self.lab.course
+        if course is not self._laid_out_for:  # each stop of a lesson starts folded
+            self._laid_out_for = course
+            self._setup_wanted = None
         is_roomy = not self.has_class("compact")
         is_setting_up = is_roomy and not course if self._setup_wanted is None else self._setup_wanted
         self.set_class(is_setting_up, "setting-up")
