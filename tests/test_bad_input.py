@@ -21,7 +21,7 @@ def file(top="", scenario="means = [0.1, 0.2]", policy='name = "epsilon-greedy"'
         (file(scenario='arms = 3\nrewards = "gausian"'), ["'gausian'", "'gaussian'"]),
         (file(policy='name = "tompson"'), ["'tompson'", "'thompson'"]),
         (file(policy='name = "epsilon-greedy"\nepsilom = 0.1'), ["'epsilom'", "'epsilon'"]),
-        (file(policy='name = "imed"\nc = 1'), ["'c'", "no parameters"]),
+        (file(policy='name = "imed"\nc = 1'), ["'c'", "Choose from: stop"]),
         (file(policy='name = "epsilon-greedy"\nepsilon = [0.1, 1.5]'), ["epsilon", "1.5", "at least 0 and at most 1"]),
         (file(policy='name = "ucb"\nc = []'), ["c is an empty list"]),
         (file(policy="c = 1"), ["needs a name"]),

@@ -121,9 +121,21 @@ async def test_the_truth_can_be_masked(size):
         assert user.sees("★")
         for keys in (["m"], ["5"]):
             await user.press(*keys)
-            assert not any(secret in screen_text(user.app) for secret in ("★", "q*", "0.25, 0.5", "◈", "regret"))
+            assert not any(
+                secret in screen_text(user.app) for secret in ("★", "q*", "0.25, 0.5", "◈", "regret", "best possible")
+            )
         await user.press("m")
         assert user.sees("★", "regret")
+
+
+@synchronous
+async def test_the_pulled_arm_and_the_best_stay_in_view_and_late_rewards_are_counted():
+    scenario = {"means": [0] * 50 + [9] + [0] * 50, "batch": 7}
+    async with using(make_app(runs=2, scenario=scenario, policy="explore-then-commit", view={}), (80, 24)) as user:
+        await user.press("g")
+        await user.enter("80")
+        assert user.sees("▶80 ", " 51 ★", "late")
+        assert user.lab.watcher.moment.decision.late.nonzero()[0].tolist() == [77, 78]
 
 
 @synchronous

@@ -30,7 +30,7 @@ def test_a_nudge_goes_to_the_next_round_number(dial, ladder):
 async def test_one_key_reaches_the_dial_and_edits_are_undone(size):
     async with using(make_app(runs=20), size) as user:
         await user.press("d", "pageup", "shift+up")
-        assert user.sees("ε-greedy 0.2", "Nudge", "esc Abandon") and "Help" not in screen_text(user.app)
+        assert user.sees("epsilon    0.2", "Nudge", "esc Abandon") and "Help" not in screen_text(user.app)
         expected = run(load("testbed").edit(runs=20, policy="epsilon-greedy epsilon=0.2"))
         assert user.lab.results.estimate("regret", 2) == expected.estimate("regret")
         await user.press("down", *"0.5", "enter", "escape", "delete", "n")
@@ -42,6 +42,13 @@ async def test_one_key_reaches_the_dial_and_edits_are_undone(size):
         assert user.lab.experiment is user.lab.opened.experiment and user.lab.policy == 2
         await user.press("ctrl+z", "ctrl+y", "d")
         assert user.sees("nothing to undo") and user.app.focused.value == "0.15"
+
+
+@synchronous
+async def test_a_dial_turns_on_trace_too():
+    async with using(make_app(runs=8)) as user:
+        await user.press("5", "f", "pagedown")
+        assert user.sees("ε-greedy 0.07: regret")
 
 
 @synchronous

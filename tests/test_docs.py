@@ -36,6 +36,7 @@ def test_the_python_guide_runs_without_textual():
         "your-data.md",
         "your-policy.md",
         "your-world.md",
+        "stopping.md",
         "experiments.md",
         "scenarios.md",
     ],

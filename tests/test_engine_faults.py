@@ -204,7 +204,8 @@ def test_saved_results_are_not_mixed_with_the_pulls_of_edited_code(cli):
 def test_results_of_a_corrected_policy_open_whole_and_say_so(cli):
     saved = json.loads((FORMAT_1 / "corrected.json").read_text())
     report = cli("run", FORMAT_1 / "corrected.json", "--out", "again.json", "--json").json
-    assert report["policies"] == [each | {"regret_fixed": None, "regret_fixed_se": None} for each in saved["policies"]]
+    assert all(old.items() <= new.items() for old, new in zip(saved["policies"], report["policies"], strict=True))
+    assert report["policies"][0]["bias"] is None
     assert (
         "a new run of GLR-KL-UCB and softmax may differ" in report["verdict"][-2]
         and "Found best" in report["verdict"][-1]

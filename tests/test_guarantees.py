@@ -18,6 +18,11 @@ MEANS = {
     "beta": st.sampled_from([0.02, 0.5, 0.5, 0.9]),
     "lognormal": st.sampled_from([1e-6, 1, 1, 40, 1e12]),
 }
+TESTS = st.fixed_dictionaries(
+    {"stop": st.sampled_from(["sequential", "z-test"])},
+    optional={"risk": st.sampled_from([1e-6, 0.9]), "look": st.sampled_from([3, 500]), "floor": st.just(0.08)},
+)
+COMMON_KEYS = st.just({}) | TESTS
 
 
 @st.composite
@@ -58,7 +63,12 @@ def suited(rewards):
 @given(data=st.data())
 def test_figures_are_finite_and_do_not_depend_on_slicing_or_workers(rewards, data):
     runs, steps = data.draw(st.sampled_from([1, 3, 37])), data.draw(st.sampled_from([1, 2, 60, 200]))
-    experiment = Experiment(scenario=data.draw(scenarios(rewards)), policy=suited(rewards), runs=runs, steps=steps)
+    common = data.draw(COMMON_KEYS)
+    lineup = [{"name": name, **common} for name in suited(rewards)]
+    scenario = data.draw(scenarios(rewards))
+    if rewards != "bernoulli":  # a floor is compiled into each policy, which would take minutes for every model
+        lineup = [policy | {"floor": None} for policy in lineup]
+    experiment = Experiment(scenario=scenario, policy=lineup, runs=runs, steps=1000).cut_to(steps)
     results, watched = run(experiment, workers=1), data.draw(st.integers(0, runs - 1))
     assert np.isfinite(results.totals).all() and np.isfinite(results.curves.moments).all()
     assert results.pulls.sum(axis=1) == pytest.approx(steps)
@@ -70,17 +80,24 @@ def test_figures_are_finite_and_do_not_depend_on_slicing_or_workers(rewards, dat
             replay.at(stop, history=2)
         end = replay.at(steps, history=2)
         assert end.recent[-1].regret == results.per_run("regret", place)[watched]
+        assert results.per_run("stop_step", place)[watched] == (replay.stop_step or steps)
+        assert end.pulls.sum() == steps and end.pulls.min() >= 0
         assert end.reason and end.update and "nan" not in end.reason + end.update
         assert (np.diff([0, *(pull.regret for pull in replay.pulls())]) >= 0).all()
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_uncompiled_policies_give_the_same_results(name):
-    experiment = Experiment(scenario={"means": [0.2, 0.5, 0.6], "delay": 1, "batch": 2}, policy=name, runs=2, steps=40)
+    lineup = [name, f"{name} stop=z-test risk=0.5"]
+    experiment = Experiment(
+        scenario={"means": [0.2, 0.5, 0.6], "delay": 1, "batch": 2}, policy=lineup, runs=2, steps=40
+    )
     assert np.array_equal(run(experiment, debug=True).totals, run(experiment).totals)
 
 
-@pytest.mark.parametrize("name", [name for name in BUILT_IN if name != "uniform"])
+@pytest.mark.parametrize(
+    "name", [name for name in BUILT_IN if name != "uniform" and not policy_class(name).seeks_best_arm]
+)
 def test_every_policy_learns_by_name_alone(name):
     results = run(Experiment(scenario={"means": [0.2, 0.8, 0.4]}, policy=[name, "uniform"], runs=40, steps=2000))
     assert results.estimate("regret", 0).mean < 0.6 * results.estimate("regret", 1).mean
@@ -104,8 +121,8 @@ def test_policies_meet_the_same_luck(rewards):
 
 
 def test_a_result_depends_on_the_seed_and_not_on_the_company_or_the_label():
-    alone = load("drift-constant").edit(runs=50, steps=300, policy="thompson")
-    crowded = alone.edit(policy=["gradient", "thompson label=other", "softmax"], runs=90)
+    alone = load("drift-constant").edit(runs=50, steps=300, policy="thompson stop=z-test")
+    crowded = alone.edit(policy=["gradient", "thompson stop=z-test label=other", "softmax"], runs=90)
     assert np.array_equal(run(alone).per_run("reward"), run(crowded).per_run("reward", "other")[:50])
     assert not set(run(alone).per_run("reward")) & set(run(alone.edit(seed=1)).per_run("reward"))
 

@@ -177,6 +177,30 @@ def moving_world(wandering, beside, ending, switch, ranking):
     ranking.says("press 4", True)
 
 
+def stopping(peek, shares, race, tracking, slow):
+    policy = peek.experiment.lineup[peek.keys.watch - 1].policy
+    peek.says(
+        "every 500 visitors, and ends when it is significant at 5%",
+        (policy.common.look, policy.common.risk) == (500, 0.05),
+    )
+    peek.says("At the third look", peek.at().trial.stop_step == 1500)
+    peek.says("exactly equal", peek.at().best.all())
+    once, twenty, sequential, _ = shares.means("wrong_stop")
+    shares.says("in 5% of runs", round(once, 2) == 0.05)
+    shares.says("twenty looks in a quarter", twenty == pytest.approx(0.25, abs=0.01))
+    shares.says("stay under 5%", sequential < 0.05)
+    race.says(
+        "the last rival is gone at step 769", race.at().trial.stop_step == 769 and sum(race.at().decision.out) == 4
+    )
+    results = run(tracking.experiment)
+    tracking.says("When that crosses the threshold", tracking.at().trial.stop_step)
+    tracking.says("under 1,500 steps", 1300 < results.estimate("stop_step").mean < 1500)
+    slow.says("Thompson has the least regret", results.ranking()[0] == 5)
+    slow.says("most runs never stop", results.estimate("stopped", 5).mean < 0.5)
+    soonest = min(row["stop_step"] for row in results.summary())
+    slow.says("stops as soon as any", results.estimate("stop_step", 1).mean < 1.03 * soonest)
+
+
 @pytest.mark.parametrize("name", LESSONS)
 def test_what_a_lesson_says_is_true(name):
     stops = [Stop(stop) for stop in lesson_named(name).stops]

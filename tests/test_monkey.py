@@ -74,7 +74,7 @@ async def test_no_sequence_of_actions_ends_the_app(monkeypatch):
     chance = random.Random(int(os.environ.get("MONKEY_SEED", 0)))
     visited = Counter()
     app = make_app(paused=False, runs=16, steps=200)
-    shorten = lambda opened: opened._replace(experiment=opened.experiment.edit(runs=16, steps=200), results=None)  # noqa: E731
+    shorten = lambda opened: opened._replace(experiment=opened.experiment.cut_to(200, runs=16), results=None)  # noqa: E731
     monkeypatch.setattr(app, "open", lambda opened, preset, real=app.open: real(shorten(opened), preset))
     monkeypatch.setattr(app, "exit", lambda *arguments, **options: None)  # the footer and the palette offer Quit
     async with app.run_test(size=SIZES[0], notifications=True) as pilot:

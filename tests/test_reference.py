@@ -11,7 +11,7 @@ from bandit_core import Experiment, load, run, sweep
 from bandit_core.experiment.presets import PRESETS
 
 REFERENCE = tomllib.loads((Path(__file__).parent / "fixtures" / "reference.toml").read_text())
-SLACK = {"regret": 0, "optimal": 0.002, "final_optimal": 0.004}
+SLACK = {"optimal": 0.002, "final_optimal": 0.004, "stop_step": 2}
 
 
 @pytest.mark.parametrize("name", REFERENCE)
@@ -20,9 +20,10 @@ def test_results_agree_with_an_independent_simulator(name):
     keys = {key: REFERENCE[name][key] for key in ("runs", "steps", "scenario")}
     results = run(Experiment(policy=[case["policy"] for case in cases], **keys))
     for place, case in enumerate(cases):
-        for measure, slack in SLACK.items():
+        for measure in case.keys() - {"policy"}:
             mean, error = case[measure]
-            assert results.estimate(measure, place).mean == pytest.approx(mean, abs=4.5 * hypot(error, error) + slack)
+            ours = results.estimate(measure, place)
+            assert ours.mean == pytest.approx(mean, abs=4.5 * hypot(error, ours.se) + SLACK.get(measure, 1e-9))
 
 
 def test_the_testbed_has_its_known_shape():
@@ -45,7 +46,7 @@ def test_change_detection_keeps_regret_low_on_the_switching_problem():
 @pytest.mark.parametrize("name", PRESETS)
 def test_every_preset_runs_and_says_what_to_look_for(name):
     preset = load(name)
-    results = run(preset.edit(runs=8, steps=min(preset.steps, 3000)))
+    results = run(preset.cut_to(min(preset.steps, 3000), runs=8))
     assert np.isfinite(results.totals).all()
     assert preset.title and 100 < len(preset.about) < 265  # three lines of the Live screen
 

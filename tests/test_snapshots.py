@@ -10,6 +10,8 @@ SCENES = {
     "live-beliefs": ("beliefs", 60, []),
     "live-chances": ("gradient-baseline", 90, ["m"]),
     "live-zoomed": ("ucb-testbed", 40, [*"kkkk", "g", *"11", "enter"]),
+    "live-stopping": ("best-arm", 600, ["]", "]", "k", "k", "k"]),
+    "results-stopping": ("best-arm", 0, ["2"]),
     "trace": ("switching", 4500, ["5", "["]),
     "trace-drift": ("drift-tracking", 10_000, ["t"]),
     "lesson": ("testbed", 0, ["L", *"thompson", "enter", "enter"]),

@@ -23,7 +23,9 @@ from bandit_core.policies.contract import ChancePolicy, IndexPolicy, PosteriorPo
 from bandit_core.policies.narration import Words
 from bandit_core.policies.state import Arm, Run
 from bandit_core.policies.statistics.divergence import divergence, kl_bound
+from bandit_core.policies.statistics.evidence import evidence, leader, threshold
 from bandit_core.policies.statistics.posterior import posterior_draw
+from bandit_core.running.planning import Wish, plan_test
 from bandit_core.running.replay import Moment, Pull, Replay
 from bandit_core.running.simulation import Progress, run
 from bandit_core.running.sweeps import sweep
@@ -56,25 +58,30 @@ __all__ = [
     "Scenario",
     "Study",
     "TrueArm",
+    "Wish",
     "Words",
     "WorldRun",
     "ab_test",
     "divergence",
+    "evidence",
     "export",
     "export_pulls",
     "export_traces",
     "gains",
     "kl_bound",
+    "leader",
     "load",
     "load_plugin",
     "load_results",
     "matrix",
     "parameter",
+    "plan_test",
     "posterior",
     "posterior_draw",
     "run",
     "save_experiment",
     "sweep",
+    "threshold",
     "trace_run",
     "vector",
     "verdict",

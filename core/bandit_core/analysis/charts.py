@@ -1,15 +1,15 @@
 """What each chart shows, for the terminal and matplotlib alike to draw."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import log2
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
-from bandit_core.analysis.results import Curves
+from bandit_core.analysis.results import Curves, Results
 from bandit_core.analysis.studies import Study, StudyCurve
-from bandit_core.analysis.theory import lai_robbins
+from bandit_core.analysis.theory import lai_robbins, least_pulls
 from bandit_core.common.errors import check_known
 from bandit_core.common.text import number
 from bandit_core.experiment.model import Experiment
@@ -17,7 +17,7 @@ from bandit_core.hooks.state import Floats
 from bandit_core.measures.catalogue import MEASURES
 from bandit_core.measures.series import SHARES, Series
 
-ChartName = Literal["regret", "reward", "optimal"]
+ChartName = Literal["regret", "reward", "optimal", "stopped"]
 TITLES = {
     "reward": "Average reward",
     "optimal": "Optimal action",
@@ -37,6 +37,7 @@ class Line:
     starred: int | None = None  # the point to mark as the best
     place: int | None = None  # by which it is chosen and hidden
     is_truth: bool = False  # a quiet companion to the line of the same slot
+    is_upright: bool = False  # it marks an x, and its y says nothing
 
 
 class StripRow(NamedTuple):
@@ -70,6 +71,10 @@ class Chart:
     y_range: tuple[float, float] | None = None
     strip: PullStrip | None = None
 
+    def without_truth(self) -> "Chart":
+        """Its guide lines and marks would give away the arms' means, and when they change."""
+        return replace(self, lines=[line for line in self.lines if line.slot is not None], marks=[])
+
     @property
     def in_drawing_order(self) -> list[Line]:
         return sorted(self.lines, key=lambda line: line.place is not None and line.place == self.front)
@@ -98,7 +103,7 @@ def curve_chart(
     front: int | None = None,
 ) -> Chart:
     """Reward, optimal action or regret against steps. Options left at None follow the experiment's view."""
-    check_known("chart", name, get_args(ChartName))
+    check_known("chart", name, ("regret", "reward", "optimal"))
     if running is None:
         running = runs_average(experiment)
     if log_x is None:
@@ -133,6 +138,37 @@ def _guide_lines(experiment: Experiment, curves: Curves, series: Series) -> list
     if series == "regret" and (constant := lai_robbins(experiment.scenario)):
         return [Line(f"Lai-Robbins {number(constant)}·ln t", curves.steps, constant * np.log(curves.steps))]
     return []
+
+
+def results_chart(results: Results, name: ChartName, **options: Any) -> Chart:
+    check_known("chart", name, get_args(ChartName))
+    if name != "stopped":
+        return curve_chart(results.experiment, results.curves, name, **options)
+    experiment = results.experiment
+    chart = curve_chart(experiment, results.curves, "optimal", **options)
+    lines = _bound_on_pulls(experiment)
+    for line in chart.lines:
+        assert line.place is not None
+        if experiment.lineup[line.place].policy.can_stop:
+            has_stopped = results.per_run("stopped", line.place) > 0
+            times = np.sort(results.per_run("stop_step", line.place)[has_stopped])
+            shares = np.searchsorted(times, line.x, "right") / results.runs
+            margin = None if line.margin is None else 1.96 * np.sqrt(shares * (1 - shares) / results.runs)
+            lines.append(replace(line, y=shares, margin=margin))
+    # Where few runs stop, as between equal arms, a scale up to 100% would hide the very shares that matter.
+    most = max((line.y.max() for line in lines if line.slot is not None), default=1.0)
+    return replace(
+        chart, title="Runs that have stopped", lines=lines, y_range=(0.0, max(most, 0.01)) if most < 0.5 else None
+    )
+
+
+def _bound_on_pulls(experiment: Experiment) -> list[Line]:
+    """An upright line, at the largest risk that any policy takes."""
+    risks = [each.policy.common.risk for each in experiment.lineup if each.policy.can_stop]
+    pulls = least_pulls(experiment.scenario, max(risks)) if risks else None
+    if not pulls or not 1 <= pulls <= experiment.steps:
+        return []
+    return [Line(f"least possible mean: {pulls:,.0f}", np.array([pulls, pulls]), np.array([0.0, 1.0]), is_upright=True)]
 
 
 def study_chart(study: Study, *, log_x: bool | None = None, bands: bool = True, hidden: Collection[int] = ()) -> Chart:

@@ -86,11 +86,11 @@ class Results:
     experiment: Experiment
     curves: Curves
     totals: Floats  # by measure, policy and run
+    measures: tuple[str, ...]  # in `totals`. Others follow from them, or were not yet known when these were saved.
     pulls: Floats  # by policy and arm, averaged over runs. Arms drawn per run are ranked, best first.
     seconds: float  # spent simulating, without start-up and compiling
     code: tuple[str, ...]  # each policy's fingerprint when it ran
     notes: tuple[str, ...] = ()  # on how an earlier version worked the figures out
-    measures: tuple[str, ...] = tuple(MEASURES)  # in `totals`. Results that were saved earlier may lack some.
 
     @property
     def runs(self) -> int:
@@ -123,9 +123,16 @@ class Results:
 
     def per_run(self, measure: str, policy: int | str = 0) -> Floats:
         check_known("measure", measure, MEASURES)
+        otherwise = MEASURES[measure].otherwise
+        if otherwise and not MEASURES[measure].applies(self.experiment.setting):
+            return otherwise(self.per_run("regret", policy), self.experiment.setting)
         if measure not in self.measures:
             raise InputError(f"These results were saved without {measure}. Run them again with --rerun.", "measure")
         return self.totals[self.measures.index(measure), self.experiment.place(policy)]  # type: ignore[no-any-return]
+
+    def has(self, measure: str) -> bool:
+        declared = MEASURES[measure]
+        return measure in self.measures or bool(declared.otherwise and not declared.applies(self.experiment.setting))
 
     def estimate(self, measure: str, policy: int | str = 0) -> Estimate:
         return Estimate.of(self.per_run(measure, policy))
@@ -149,7 +156,7 @@ class Results:
         for place, label in enumerate(self.labels):
             record: dict[str, Any] = {"label": label}
             for measure in MEASURES:
-                estimate = self.estimate(measure, place) if measure in self.measures else None
+                estimate = self.estimate(measure, place) if self.has(measure) else None
                 record[measure] = estimate.mean if estimate else None
                 record[f"{measure}_se"] = estimate.se if estimate else None
             records.append(record)
@@ -172,5 +179,6 @@ class Results:
     def run_records(self) -> Iterator[dict[str, Any]]:
         """One record for each policy and run, counted from 0."""
         for place, label in enumerate(self.labels):
-            for run, row in enumerate(self.totals[:, place].T.tolist()):
-                yield {"policy": label, "run": run, **dict(zip(self.measures, row, strict=True))}
+            columns = {measure: self.per_run(measure, place).tolist() for measure in MEASURES if self.has(measure)}
+            for run, row in enumerate(zip(*columns.values(), strict=True)):
+                yield {"policy": label, "run": run, **dict(zip(columns, row, strict=True))}

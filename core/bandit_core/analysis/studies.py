@@ -73,7 +73,7 @@ class Study:
         if sweep.key:
             return contender.label, sweep.key, float(sweep.values[turn])
         if key := varied_key(self.experiment.policy[contender.entry]):
-            return _label_without(self.experiment, place, key), key, getattr(contender.policy, key)
+            return _label_without(self.experiment, place, key), key, contender.policy.fields()[key]
         return contender.label, None, 0.0
 
     @property
@@ -115,6 +115,6 @@ def varied_key(entry: Entry) -> str | None:
 def _label_without(experiment: Experiment, place: int, key: str) -> str:
     _, policy, index = experiment.lineup[place]
     entry = experiment.policy[index]
-    symbol = type(policy).model_fields[key].title or key
+    symbol = policy.declared()[key].title or key
     shown = set(entry.lists) if entry.label else set(entry.lists) | policy.tuned_keys()
     return " ".join([entry.label or policy.title or policy.name, *policy.spell(shown - {key}), f"({symbol})"])

@@ -8,9 +8,7 @@ from bandit_core.measures.catalogue import MEASURES, Measure
 
 def shown_measures(results: Results) -> list[Measure]:
     """The columns of a ranking."""
-    measures = [MEASURES[name] for name in MEASURES if name in results.measures]
-    stationary = results.experiment.scenario.stationary
-    return [measure for measure in measures if not (measure.only_for_moving_arms and stationary)]
+    return [each for each in MEASURES.values() if results.has(each.name) and each.applies(results.experiment.setting)]
 
 
 def headings_of(results: Results) -> list[str]:
@@ -23,7 +21,7 @@ def interval(estimate: Estimate, measure: str) -> str:
     if estimate.margin is None:
         return percent(estimate.mean)
     if estimate.margin == 0 and estimate.mean in (0, 1):  # all runs agreed, which is no proof that all would
-        rest = 1 - 0.05 ** (1 / estimate.runs)
+        rest = max(1 - 0.05 ** (1 / estimate.runs), 0.001)  # or it would be rounded to a certainty
         return f"≥ {percent(1 - rest)}" if estimate.mean else f"≤ {percent(rest)}"
     return f"{percent(estimate.mean)} ± {100 * estimate.margin:.1f}"
 

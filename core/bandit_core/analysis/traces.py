@@ -33,10 +33,14 @@ class Traces:
     pulls: Floats  # by policy, point and arm: those in the stretch
     restarts: Floats  # by policy, point and arm: the step at which the policy last forgot the arm, or 0
     regret: Floats  # by policy and point
+    evidence: Floats  # by policy and point. NaN for a policy that cannot stop, and after it has.
+    threshold: Floats
+    stop_steps: list[int]  # by policy, or 0
 
     def first(self, points: int) -> "Traces":
         by_point = {name: getattr(self, name)[:points] for name in ("steps", "truth", "is_best")}
-        by_policy = {name: getattr(self, name)[:, :points] for name in ("estimates", "pulls", "restarts", "regret")}
+        names = ("estimates", "pulls", "restarts", "regret", "evidence", "threshold")
+        by_policy = {name: getattr(self, name)[:, :points] for name in names}
         return replace(self, **by_point, **by_policy)
 
     def mattering(self, most: int) -> list[int]:
@@ -104,6 +108,22 @@ def trace_charts(traces: Traces, most_arms: int = USUAL_ARMS, log_x: bool = Fals
             )
         )
     return charts
+
+
+def evidence_chart(traces: Traces, order: int, log_x: bool = False) -> Chart:
+    """How a policy's evidence rose towards its threshold. `order` is its place among those traced."""
+    experiment = traces.experiment
+    place = traces.places[order]
+    steps = traces.steps
+    if stop_step := traces.stop_steps[order]:
+        steps = steps.clip(max=stop_step)  # the last point is taken as things stood at the stop
+    lines = [
+        Line("threshold", steps, traces.threshold[order]),
+        Line("evidence", steps, traces.evidence[order], experiment.colours[place]),
+    ]
+    highest = np.nanmax([1.0, *traces.threshold[order]])
+    y_range = (0.0, 1.25 * float(highest))
+    return Chart("Evidence", "Step", step_range(experiment, traces.window, log_x), lines, log_x, y_range=y_range)
 
 
 def _y_range(traces: Traces, columns: list[int], truth: bool) -> tuple[float, float]:

@@ -4,9 +4,10 @@ from math import comb
 
 from bandit_core.analysis.gains import bandits, gains
 from bandit_core.analysis.results import Results, critical_value
+from bandit_core.analysis.stopping_verdicts import stopping_verdict
 from bandit_core.analysis.table_verdicts import cut_notice, gain_sentence, meaning_of_ranges, winner_sentence
 from bandit_core.common.text import listed, with_margin
-from bandit_core.data.inference.wording import cautions, recommendation
+from bandit_core.data.inference.wording import cautions, outlook, recommendation
 from bandit_core.experiment.scenario import Scenario
 
 TAKEN_AS_TRUE = (
@@ -33,15 +34,19 @@ def verdict(results: Results) -> list[str]:
 
 
 def table_verdict(scenario: Scenario) -> list[str]:
-    """Whether to ship an arm, and then any cautions."""
+    """Whether to ship an arm, then any cautions, and how many more visitors it may take."""
     if not scenario.observed or not scenario.evidence:
         return []
-    return [recommendation(scenario.observed, scenario.evidence), *cautions(scenario.observed, scenario.evidence)]
+    observed, evidence = scenario.observed, scenario.evidence
+    return [recommendation(observed, evidence), *cautions(observed, evidence), *outlook(evidence)]
 
 
 def simulation_verdict(results: Results) -> list[str]:
-    findings = _against_baselines(results) if results.experiment.scenario.data else _best_against_the_rest(results)
-    return [*findings, *notices(results)]
+    of_stopping = stopping_verdict(results)
+    if results.experiment.scenario.data:
+        return [*_against_baselines(results), *of_stopping, *notices(results)]
+    regret_says_nothing = of_stopping and not any(results.per_run("regret", label).any() for label in results.labels)
+    return [*of_stopping, *([] if regret_says_nothing else _best_against_the_rest(results)), *notices(results)]
 
 
 def notices(results: Results) -> list[str]:

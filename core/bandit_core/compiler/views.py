@@ -18,7 +18,7 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, inf
 from numba.extending import lower_builtin, models, register_model
 from numba.np.arrayobj import populate_array
 
-from bandit_core.hooks.layout import Layout, Parameter, slots_of
+from bandit_core.hooks.layout import ALIASES, Layout, Parameter, slots_of
 
 INT = ir.IntType(64)
 FLOAT = ir.DoubleType()
@@ -51,7 +51,7 @@ class View(types.Type):  # type: ignore[misc]
         """Of its fields."""
         layout = self.shape.layout
         if self.role == "arm":
-            return {name: layout.arm_row(name) for name in (*layout.arm_fields, "estimate")}
+            return {name: layout.arm_row(name) for name in (*layout.arm_fields, *ALIASES)}
         return {name: row for row, name in enumerate(layout.run_fields)} if self.role == "run" else {}
 
 

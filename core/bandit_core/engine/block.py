@@ -11,7 +11,7 @@ from bandit_core.engine.player import Player
 from bandit_core.engine.scoring import Sums
 from bandit_core.experiment.sizing import lane_count
 from bandit_core.hooks.state import Floats
-from bandit_core.measures.catalogue import MEASURES
+from bandit_core.measures.catalogue import kept_measures
 from bandit_core.measures.record import RunRecord, Stretch
 
 
@@ -43,13 +43,17 @@ class Block:
                 return None
             sums_at[mark] = [Sums(*np.array(player.score.sums())) for player in self.players]
 
+        model = self.experiment.scenario.reward_model
         merits = self.luck.merits()
         is_best = self.luck.are_best(merits)
         regret_of_arms = self.luck.regret_of_arms()
-        totals = np.empty((len(MEASURES), len(self.players), self.runs))
+        measures = kept_measures(self.experiment.setting)
+        totals = np.empty((len(measures), len(self.players), self.runs))
         pulls = np.empty((len(self.players), self.experiment.scenario.size))
         for place, player in enumerate(self.players):
             end = sums_at[steps][place]
+            merits_at_answer = player.stopper.merits_at_answer() if player.stopper else merits
+            errors = model.in_user_units(player.means_at_answer()) - model.sign * merits_at_answer
             record = RunRecord(
                 regret=end.regret,
                 scored=_stretch(sums_at[before_scoring][place], end, steps - before_scoring),
@@ -59,8 +63,12 @@ class Block:
                 merits=merits,
                 is_best=is_best,
                 regret_of_arms=regret_of_arms,
+                stop_step=np.where(player.stop_step > 0, player.stop_step, steps),
+                has_stopped=player.stop_step > 0,
+                was_best=self.luck.are_best(merits_at_answer) if player.stopper else is_best,
+                errors=np.where(np.isnan(errors), 0.0, errors),
             )
-            totals[:, place] = [measure.of(record)[: self.runs] for measure in MEASURES.values()]
+            totals[:, place] = [measure.of(record)[: self.runs] for measure in measures]
             pulls[place] = self._pulls_of_each_arm(record)
         return Outcome(self.runs, self.moments(), totals, pulls)
 

@@ -41,12 +41,12 @@ def post(mail: Mail, pull: int, choice: Floats, chance: Floats, paid: Floats, si
     _count(choice, 1, mail.unseen)
 
 
-def receive(mail: Mail, pull: int, feedback: Feedback) -> None:
+def receive(mail: Mail, pull: int, feedback: Feedback, lanes: int) -> None:
     slot = pull % len(mail.arms)
     _copy(mail.arms[slot], feedback.arm)
     _copy(mail.rewards[slot], feedback.reward)
     _copy(mail.chances[slot], feedback.chance)
-    _count(feedback.arm, -1, mail.unseen)
+    _count(feedback.arm[:lanes], -1, mail.unseen)
 
 
 def _copy(source: Floats, target: Floats) -> None:

@@ -1,7 +1,8 @@
 """The step loop, compiled once for all policies and worlds.
 
-A step is a pipeline: the policy chooses, the world pays, the score is kept, and feedback delivers what is due. Each
-stage works on all runs of a block, and takes the named arrays that it needs. Those without a comment are by run.
+A step is a pipeline: the policy chooses, the world pays, the score is kept, feedback delivers what is due, and a
+test may stop the run. Each stage works on all runs of a block, and takes the named arrays that it needs. Those
+without a comment are by run.
 """
 
 from functools import cache
@@ -14,10 +15,11 @@ from bandit_core.compiler.native import call_kernel
 from bandit_core.compiler.programs import compile_function
 from bandit_core.engine.feedback import Feedback, Mail, deliver_now, post, receive
 from bandit_core.engine.scoring import Score, close_bin, count_bins_before, keep_score
+from bandit_core.engine.stopping import Race, fetch_rewards, look, send_choices
 from bandit_core.hooks.layout import CLOCK
 from bandit_core.hooks.state import Floats
 
-FINE, CHOOSE_FAILED, PAY_FAILED, LEARN_FAILED = range(4)
+FINE, CHOOSE_FAILED, PAY_FAILED, LEARN_FAILED, JUDGE_FAILED = range(5)
 PULL = np.dtype([("arm", np.int64), ("reward", float), ("exploit", bool), ("optimal", bool), ("regret", float)])
 
 
@@ -38,6 +40,7 @@ class House(NamedTuple):
 
     pay: int  # the address of its kernel
     clock: Any
+    pulled: Floats
     paid: Floats
     expected: Floats  # of the arm that was pulled
     best: Floats  # by step of the slice and run: the best arm's merit
@@ -58,16 +61,20 @@ class Trace(NamedTuple):
     always_estimated: bool  # whether an arm has an estimate before its first reward
 
 
-def advance(seat: Seat, house: House, mail: Mail, score: Score, trace: Trace, start: int, stop: int) -> int:
-    """Play the steps after `start`, up to `stop`."""
+def advance(
+    seat: Seat, house: House, mail: Mail, race: Race | None, score: Score, trace: Trace, start: int, stop: int
+) -> int:
+    """Play the steps after `start`, up to `stop`. Without a `race`, all that concerns one is compiled away."""
     open_bin = count_bins_before(score.bin_ends, start + 1)
-    is_late = house.delay > 0 or house.batch > 1
     for t in range(start, stop):
         set_clock(seat.clock, t)
-        if seat.choose and not call_kernel(seat.choose, seat.clock):
+        live = seat.clock[0]._live
+        if live and seat.choose and not call_kernel(seat.choose, seat.clock):
             return CHOOSE_FAILED
         if not seat.learn:
             break
+        if race is not None:
+            send_choices(race, seat.choice[:live])
 
         set_clock(house.clock, t)
         if not call_kernel(house.pay, house.clock):
@@ -78,20 +85,37 @@ def advance(seat: Seat, house: House, mail: Mail, score: Score, trace: Trace, st
         keep_score(score, house.paid, house.expected, best, house.sign, house.tolerance)
         if len(trace.pulls):
             was_optimal = score.bin_optimal[0] > optimal_before
-            record(trace, t - start, int(seat.choice[0]), house.paid[0], was_optimal, score.regret[0])
+            record(trace, t - start, int(house.pulled[0]), house.paid[0], was_optimal, score.regret[0])
 
-        if is_late:
-            post(mail, t, seat.choice, seat.choice_chance, house.paid, house.sign, house.offset)
-        else:
-            deliver_now(seat.feedback, seat.choice, seat.choice_chance, house.paid, house.sign, house.offset)
-        if house.batch == 1 or (t + 1) % house.batch == 0:
-            outcome = learn_until(seat, mail, t + 1 - house.delay, is_late)
+        if live:
+            paid = house.paid
+            if race is not None:
+                fetch_rewards(race, house.paid, live)
+                paid = race.paid[:live]
+            outcome = feed_back(seat, house, mail, t, paid)
             if outcome != FINE:
                 return outcome
+            if race is not None:  # noqa: SIM102 (Numba prunes only a plain test)
+                if not look(race, seat.clock, mail, t + 1):
+                    return JUDGE_FAILED
 
         if open_bin < len(score.bin_ends) and t + 1 == score.bin_ends[open_bin]:
             close_bin(score, open_bin)
             open_bin += 1
+    return FINE
+
+
+def feed_back(seat: Seat, house: House, mail: Mail, t: int, paid: Floats) -> int:
+    """`paid` is of the live runs."""
+    is_late = house.delay > 0 or house.batch > 1
+    choice = seat.choice[: len(paid)]
+    chance = seat.choice_chance[: len(paid)]
+    if is_late:
+        post(mail, t, choice, chance, paid, house.sign, house.offset)
+    else:
+        deliver_now(seat.feedback, choice, chance, paid, house.sign, house.offset)
+    if house.batch == 1 or (t + 1) % house.batch == 0:
+        return learn_until(seat, mail, t + 1 - house.delay, is_late)
     return FINE
 
 
@@ -111,7 +135,7 @@ def learn_until(seat: Seat, mail: Mail, due: int, is_late: bool) -> int:
                 return CHOOSE_FAILED
             clock._rescoring = 0
         if is_late:
-            receive(mail, pull, seat.feedback)
+            receive(mail, pull, seat.feedback, clock._live)
         clock.learnt = pull + 1
         if not call_kernel(seat.learn, seat.clock):
             return LEARN_FAILED
@@ -133,14 +157,15 @@ def record(trace: Trace, row: int, arm: int, reward: float, optimal: bool, regre
 
 
 @cache
-def compiled_loop() -> Any:
+def compiled_loop(can_stop: bool) -> Any:
     row = np.zeros(1)
     rows = np.zeros((2, 2))
     clock = np.zeros(1, CLOCK)
     examples = (
         Seat(0, 0, clock, False, row, row, Feedback(row, row, row)),
-        House(0, clock, row, row, rows, False, 1.0, 0.0, 0.0, 0, 1),
+        House(0, clock, row, row, row, rows, False, 1.0, 0.0, 0.0, 0, 1),
         Mail.empty(slots=2, arms=2, lanes=2),
+        Race(0, clock, False, 1, 1, row, rows, np.zeros(1, np.int64), row, row, row) if can_stop else None,
         Score.empty(runs=1, lanes=2, bin_ends=np.ones(2, np.int64)),
         Trace(np.zeros(1, PULL), rows, rows, False),
     )

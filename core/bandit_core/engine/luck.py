@@ -153,14 +153,15 @@ class Luck:
         """For a replay that has put `current` back to an earlier step."""
         self._last_row = None
 
-    def merits(self) -> Floats:
-        """The mean rewards of the same, negated when minimising. One step's sums of merits are just those."""
+    def merits(self, means: Floats | None = None) -> Floats:
+        """The mean rewards of the same or of other `means`, negated when minimising: one step's sums of merits."""
+        means = np.ascontiguousarray(self.last_means() if means is None else means)
         state = self.rewards.state
         header = state.header.copy()
         buffers = dict(state.buffers)
         merits = aligned_zeros(*self.current.shape)
         spare = {name: np.zeros_like(buffers[name][:1]) for name in ("best", "noises")}
-        state.attach(means=self.last_means()[None], merit_sums=merits, best_sums=np.zeros(self.lanes), **spare)
+        state.attach(means=means[None], merit_sums=merits, best_sums=np.zeros(self.lanes), **spare)
         state.set(start=0, stop=1)
         try:
             self.call(self.rewards, world_kernels.prepare_slice)

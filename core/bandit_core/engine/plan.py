@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from bandit_core.compiler.classes import lists_of
 from bandit_core.compiler.programs import Program, Recipe, build
 from bandit_core.engine.loop import compiled_loop
-from bandit_core.engine.recipes import motion_recipe, policy_recipe, rewards_recipe
+from bandit_core.engine.recipes import motion_recipe, policy_recipe, referee_recipe, rewards_recipe
+from bandit_core.engine.referee import Referee
 from bandit_core.experiment.model import Experiment
 from bandit_core.experiment.sizing import bin_ends
 from bandit_core.hooks.hooked import Hooked
@@ -58,7 +59,14 @@ class Plan:
         model = self.experiment.scenario.reward_model
         return [self._part(policy, policy_recipe(policy, model)) for policy in self.policies]
 
+    @cached_property
+    def referee(self) -> Part:
+        return self._part(Referee(), referee_recipe(self.experiment.scenario.reward_model.family))
+
     def compile(self) -> None:
         """Do now what the first block would otherwise wait for."""
-        compiled_loop()
         _ = self.rewards, self.motions, self.players
+        for policy in self.policies:
+            compiled_loop(policy.can_stop)
+            if policy.stop_rule in ("sequential", "z-test"):
+                _ = self.referee

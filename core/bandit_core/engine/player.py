@@ -13,6 +13,7 @@ from bandit_core.engine.feedback import Feedback, Mail
 from bandit_core.engine.luck import POLICY, Luck
 from bandit_core.engine.plan import Part, Plan
 from bandit_core.engine.scoring import Score
+from bandit_core.engine.stopper import Stopper
 from bandit_core.experiment.sizing import pending_size
 from bandit_core.hooks.locating import located, source_file, where_hook
 from bandit_core.hooks.state import Floats, State
@@ -37,6 +38,9 @@ class Player:
             "reward_origin": model.origin,
             "_prior_weight": prior.weight,
             "_prior_total": prior.total,
+            "risk": self.policy.common.risk,
+            "_risk": self.policy.common.risk,  # which a field of the policy's own cannot hide
+            "_floor": self.policy.common.floor,
         }
         layout = part.program.recipe.layout
         shapes = shapes_of(self.policy, layout.run_arrays + layout.arm_arrays, scenario.size, steps)
@@ -46,6 +50,8 @@ class Player:
         self._choose = part.program.recipe.kernels[0]
         self.score = Score.empty(runs, luck.lanes, plan.bin_ends)
         self._mail = Mail.empty(pending_size(scenario, steps), scenario.size, luck.lanes)
+        self.stopper = Stopper(plan, self.policy, self.instance, luck) if self.policy.can_stop else None
+        self._race = self.stopper.race if self.stopper else None
         self._seat = loop.Seat(
             choose=self.instance.addresses[self._choose],
             learn=self.instance.addresses[policy_kernels.learn],
@@ -58,6 +64,7 @@ class Player:
         self._house = loop.House(
             pay=luck.rewards.addresses[world_kernels.pay],
             clock=luck.rewards.state.clock,
+            pulled=self._race.pulled if self._race else self._seat.choice,
             paid=luck.rewards.state.run_field("_paid"),
             expected=luck.rewards.state.run_field("_expected"),
             best=luck.best,
@@ -74,15 +81,29 @@ class Player:
     @property
     def pulls(self) -> Floats:
         """By arm and run."""
-        return self.state.arm_field("n") + self._mail.unseen
+        pulls = self.by_run(self.state.arm_field("n") + self._mail.unseen)
+        if self.stopper:
+            pulls += self.stopper.answers(len(pulls)) * (self.state.values()["s"] - self.stop_step)
+        return pulls
+
+    @property
+    def stop_step(self) -> Floats:
+        """By run, or 0."""
+        return self._race.stop_step if self._race else np.zeros(self.state.lanes)
+
+    def by_run(self, by_lane: Floats) -> Floats:
+        return self.stopper.by_run(by_lane) if self.stopper else by_lane
 
     def arrays(self) -> list[NDArray[Any]]:
         """All that a step changes, apart from the curves."""
-        return [self.state.header, self.state.cells, *self._mail, *self.score.sums()]
+        stopping = self.stopper.arrays() if self.stopper else []
+        return [self.state.header, self.state.cells, *self._mail, *self.score.sums(), *stopping]
 
     def play(self, start: int, stop: int) -> None:
         """Play the slice of luck just drawn."""
         self._advance(self._seat, self._no_trace, start, stop)
+        if self.stopper:
+            self.stopper.note_slice(start)
 
     def trace(self, start: int, stop: int, choice: int | None = None) -> NDArray[Any]:
         """The same, and return the first run's pulls. A given `choice` takes the place of the policy's own."""
@@ -114,17 +135,30 @@ class Player:
         """By arm and run: the chance that the policy would ship that arm now. Arms that tie share it."""
         if not self.instance.call(policy_kernels.answer):
             raise self._mistake(policy_kernels.answer)
-        scores = self.state.arm_field("score")
+        scores = self.by_run(self.state.arm_field("score"))
         leading = scores == scores.max(axis=0)
+        if self.stopper:
+            leading = np.where(self.stop_step > 0, self.stopper.answers(len(scores)), leading)
         return leading / leading.sum(axis=0)  # type: ignore[no-any-return]
 
+    def means_at_answer(self) -> Floats:
+        """By arm and run: the observed means when it gave its answer, as it sees rewards. NaN where there is none."""
+        state = self.state
+        means = np.where(state.arm_field("n") > 0, state.arm_field("mean"), np.nan)
+        if "committed_mean" in state.layout.run_fields and "committed" in state.layout.run_fields:
+            has_committed = self.by_run(state.run_field("committed") > 0) & (self.stop_step == 0)  # type: ignore[arg-type]
+            return np.where(has_committed, self.by_run(state.run_field("committed_mean")), self.by_run(means))
+        return self.by_run(means)
+
     def _advance(self, seat: loop.Seat, trace: loop.Trace, start: int, stop: int) -> None:
-        self._luck.rewards.state.attach(choices=seat.choice)
-        outcome = loop.compiled_loop()(seat, self._house, self._mail, self.score, trace, start, stop)
+        self._luck.rewards.state.attach(choices=self._house.pulled)
+        advance = loop.compiled_loop(self._race is not None)
+        outcome = advance(seat, self._house, self._mail, self._race, self.score, trace, start, stop)
         if outcome == loop.PAY_FAILED:
             raise self._luck.mistake(self._luck.rewards, world_kernels.pay)
         if outcome != loop.FINE:
-            raise self._mistake(self._choose if outcome == loop.CHOOSE_FAILED else policy_kernels.learn)
+            kernels = {loop.CHOOSE_FAILED: self._choose, loop.LEARN_FAILED: policy_kernels.learn}
+            raise self._mistake(kernels.get(outcome, policy_kernels.judge))
 
     def _mistake(self, kernel: Kernel) -> PolicyError:
         kind = type(self.policy)
@@ -138,6 +172,8 @@ class Player:
         """The hook that is to blame, and what it did."""
         if kernel is policy_kernels.learn:
             return "learn", "raised an exception"
+        if kernel is policy_kernels.judge:
+            return "should_stop", "raised an exception"
         scoring = "index"
         rule = "Every path must return a number"
         if kernel is policy_kernels.answer:

@@ -11,7 +11,7 @@ import numpy as np
 from bandit_core.hooks.state import Frame
 from bandit_core.maths.elementary import quick_exp
 from bandit_core.maths.random_numbers import Bits, random_bits
-from bandit_core.policies.contract import IndexPolicy
+from bandit_core.policies.contract import IndexPolicy, Policy
 from bandit_core.policies.state import Arm, Run
 
 STEP_BITS = 40  # enough to count the most steps that a run can have
@@ -27,24 +27,33 @@ def begin_step(frame: Frame) -> None:
     policy = frame.owner
     runs = frame.runs
     if frame.t == 0:
-        for lane in range(frame._lanes):
+        for lane in range(frame._live):
             open_stream(runs[lane], BEFORE_THE_FIRST_STEP)
             for number in range(frame.k):
                 policy.start(runs[lane].arms[number], runs[lane])
-    for lane in range(frame._lanes):
+    for lane in range(frame._live):
         # Each step has its own stream, so policies stay paired however many numbers they have drawn.
         open_stream(runs[lane], frame.t + (frame._rescoring << STEP_BITS))
         runs[lane].choice = 0
-    for lane in range(frame._lanes):
+    for lane in range(frame._live):
         policy.prepare(runs[lane])
 
 
 def end_step(frame: Frame) -> bool:
     sound = True
-    for lane in range(frame._lanes):
+    for lane in range(frame._live):
         run = frame.runs[lane]
         run.choice = frame.owner.choose(run, int(run.choice))
         sound &= (run.choice >= 0) & (run.choice < run.k)
+    if frame._has_floor and sound:
+        for lane in range(frame._live):
+            run = frame.runs[lane]
+            run._floored = run.random() < run.k * run._floor
+            run.choice = run.any_arm() if run._floored else run.choice
+    if frame._counts_pulls and sound:
+        for lane in range(frame._live):
+            run = frame.runs[lane]
+            run.arms[int(run.choice)]._pulls += 1
     return sound
 
 
@@ -53,21 +62,21 @@ def choose_by_index(frame: Frame) -> bool:
     runs = frame.runs
     sound = True
     begin_step(frame)
-    for lane in range(frame._lanes):
+    for lane in range(frame._live):
         runs[lane]._top_score = -inf
         runs[lane]._ties = 0
     for number in range(frame.k):
-        for lane in range(frame._lanes):
+        for lane in range(frame._live):
             score_arm(policy, runs[lane].arms[number], runs[lane])
         if frame._defers_rejections:
-            for lane in range(frame._lanes):
+            for lane in range(frame._live):
                 run = runs[lane]
                 while run._rejected:
                     run._rejected = 0
                     score_arm(policy, run.arms[number], run)
-        for lane in range(frame._lanes):
+        for lane in range(frame._live):
             sound &= rank_arm(runs[lane].arms[number], runs[lane])
-    for lane in range(frame._lanes):
+    for lane in range(frame._live):
         if runs[lane]._ties > 1:
             break_tie(runs[lane])
     return sound and end_step(frame)
@@ -108,43 +117,45 @@ def choose_by_chance(frame: Frame) -> bool:
         softmax(frame)
     if not (weigh_arms(frame) and draw_arm(frame) and end_step(frame)):
         return False
-    for lane in range(frame._lanes):
+    for lane in range(frame._live):
         run = frame.runs[lane]
         run._choice_chance = run.arms[int(run.choice)].score / run._chance_sum
+        if frame._has_floor:
+            run._choice_chance = (1 - run.k * run._floor) * run._choice_chance + run._floor
     return True
 
 
 def softmax(frame: Frame) -> None:
     """Leave each arm's share in its score."""
     runs = frame.runs
-    for lane in range(frame._lanes):
+    for lane in range(frame._live):
         runs[lane]._top_preference = -inf
         runs[lane]._weight_sum = 0
     for number in range(frame.k):
-        for lane in range(frame._lanes):
+        for lane in range(frame._live):
             run = runs[lane]
             preference = frame.owner.preference(run.arms[number], run)
             top = run._top_preference
             run.arms[number].score = preference
             run._top_preference = preference if preference > top else top
     for number in range(frame.k):
-        for lane in range(frame._lanes):
+        for lane in range(frame._live):
             run = runs[lane]
             weight = quick_exp(run.arms[number].score - run._top_preference)  # at most 1, so it cannot overflow
             run.arms[number].score = weight
             run._weight_sum += weight
     for number in range(frame.k):
-        for lane in range(frame._lanes):
+        for lane in range(frame._live):
             runs[lane].arms[number].score /= runs[lane]._weight_sum
 
 
 def weigh_arms(frame: Frame) -> bool:
     runs = frame.runs
     sound = True
-    for lane in range(frame._lanes):
+    for lane in range(frame._live):
         runs[lane]._chance_sum = 0
     for number in range(frame.k):
-        for lane in range(frame._lanes):
+        for lane in range(frame._live):
             run = runs[lane]
             chance = frame.owner.chance(run.arms[number], run)
             run.arms[number].score = chance
@@ -157,13 +168,13 @@ def draw_arm(frame: Frame) -> bool:
     """Pass the arms' chances one by one, up to a random mark."""
     runs = frame.runs
     sound = True
-    for lane in range(frame._lanes):
+    for lane in range(frame._live):
         run = runs[lane]
         run._mark = run.random() * run._chance_sum
         run._passed = 0
         sound &= (run._chance_sum > 0) & (run._chance_sum < inf)
     for number in range(frame.k - 1):
-        for lane in range(frame._lanes):
+        for lane in range(frame._live):
             run = runs[lane]
             run._passed += run.arms[number].score
             run.choice += run._passed < run._mark
@@ -173,7 +184,7 @@ def draw_arm(frame: Frame) -> bool:
 def learn(frame: Frame) -> bool:
     policy = frame.owner
     runs = frame.runs
-    for lane in range(frame._lanes):
+    for lane in range(frame._live):
         run = runs[lane]
         arm = run.arms[int(run.pulled)]
         reward = run.reward
@@ -185,7 +196,7 @@ def learn(frame: Frame) -> bool:
             arm.variance = max(arm.variance + ((reward - old_mean) * (reward - arm.mean) - arm.variance) / arm.n, 0.0)
         policy.learn(arm, run, reward)
     for number in range(frame.k):
-        for lane in range(frame._lanes):
+        for lane in range(frame._live):
             run = runs[lane]
             policy.learn_all(run.arms[number], run, run.reward, run.pulled == number)
     return True
@@ -201,3 +212,25 @@ def answer(frame: Frame) -> bool:
             run.arms[number].score = score
             sound &= score == score
     return sound
+
+
+def judge(frame: Frame) -> bool:
+    """By the policy's own rule. `_verdict` is left as the answer of a run that stops, and otherwise below 0."""
+    for lane in range(frame._live):
+        run = frame.runs[lane]
+        run._verdict = best_answer(frame.owner, run) if frame.owner.should_stop(run) else -1
+    return True
+
+
+def best_answer(policy: Policy, run: Run) -> int:
+    best = 0
+    top = -inf
+    ties = 0
+    for arm in run.arms:
+        score = policy.answer_score(arm, run)
+        if score >= top:
+            ties = ties + 1 if score == top else 1
+            top = score
+            if run.random() * ties < 1:
+                best = arm.number
+    return best

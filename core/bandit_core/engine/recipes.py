@@ -8,7 +8,7 @@ from typing import Any
 from bandit_core.compiler.classes import parameters_of, reach_of
 from bandit_core.compiler.programs import Recipe
 from bandit_core.compiler.reach import Reach, globals_read, instructions, is_ours
-from bandit_core.engine import policy_kernels, world_kernels
+from bandit_core.engine import policy_kernels, referee, world_kernels
 from bandit_core.hooks.layout import Buffer, Layout
 from bandit_core.policies.contract import ChancePolicy, Policy
 from bandit_core.policies.declarations import declared_by
@@ -18,7 +18,7 @@ from bandit_core.worlds.contract import Motion, Rewards
 from bandit_core.worlds.reward_model import BOUNDED, RewardModel
 from bandit_core.worlds.state import WorldRun
 
-DRAWS = {"posterior_draw", "random", "normal", "any_arm", "bits", "beta", "gamma", "binomial"}
+DRAWS = {"posterior_draw", "random", "normal", "any_arm", "bits", "beta", "gamma", "binomial", "leader"}
 SLICE_WHOLES = ("horizon", "start", "stop")
 MEANS = Buffer("means", 3)
 CURRENT = Buffer("current", 2)
@@ -32,17 +32,23 @@ def _kept_for_built_in(make: Callable[..., Recipe]) -> Callable[..., Recipe]:
 
 def policy_recipe(policy: Policy, model: RewardModel) -> Recipe:
     has_weak_prior = model.family == BOUNDED and policy.prior_on(model).has_small_beta_shape
-    return _policy_recipe(type(policy), model.family, policy.tries_each_arm(model), has_weak_prior)
+    return _policy_recipe(
+        type(policy), model.family, policy.tries_each_arm(model), has_weak_prior, policy.common.floor > 0
+    )
 
 
 @_kept_for_built_in
-def _policy_recipe(kind: type[Policy], family: int, tries_each_arm: bool, has_weak_prior: bool) -> Recipe:
+def _policy_recipe(
+    kind: type[Policy], family: int, tries_each_arm: bool, has_weak_prior: bool, has_floor: bool
+) -> Recipe:
     reach = reach_of(kind, Run)
     by_chance = issubclass(kind, ChancePolicy)
     constants = {
         "family": family if "family" in reach.names else -1,  # most policies need only one build for all models
         "_tries_each_arm": tries_each_arm,
         "_has_weak_prior": has_weak_prior,
+        "_has_floor": has_floor,
+        "_counts_pulls": kind.counts_pulls,
         "_defers_rejections": "_rejected" in reach.names and _may_repeat_index(kind),
         "_keeps_variance": "variance" in reach.names,
         "_has_preferences": by_chance and kind.overrides("preference"),
@@ -50,7 +56,21 @@ def _policy_recipe(kind: type[Policy], family: int, tries_each_arm: bool, has_we
     declared = declared_by(kind)
     layout = Layout(parameters_of(kind), WHOLES, REALS, *declared, constants=tuple(constants.items()))
     choose = policy_kernels.choose_by_chance if by_chance else policy_kernels.choose_by_index
-    return Recipe(kind, layout, (choose, policy_kernels.learn, policy_kernels.answer), Run, Arm)
+    kernels = (choose, policy_kernels.learn, policy_kernels.answer)
+    return Recipe(kind, layout, (*kernels, policy_kernels.judge) if kind.has_own_rule() else kernels, Run, Arm)
+
+
+@cache
+def referee_recipe(family: int) -> Recipe:
+    layout = Layout(
+        parameters=(),
+        wholes=(),
+        reals=("width", "trials", "_risk", "fixed_bar"),
+        run_fields=("leader", "leader_n", "leader_mean", "evidence", "bar", "_verdict"),
+        buffers=(Buffer("counts", 2), Buffer("means", 2)),
+        constants=(("family", family),),
+    )
+    return Recipe(referee.Referee, layout, (referee.judge,), WorldRun)
 
 
 def _may_repeat_index(kind: type[Policy]) -> bool:

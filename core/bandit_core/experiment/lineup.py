@@ -17,6 +17,7 @@ from bandit_core.common.values import parse_values
 from bandit_core.hooks.hooked import is_list
 from bandit_core.hooks.registry import canonical
 from bandit_core.policies.catalogue import policy_class
+from bandit_core.policies.common_keys import OF_A_TEST, CommonKeys
 from bandit_core.policies.contract import Policy
 
 # An = or a comma with spaces around it, where what follows holds only whole quotes: so it is outside any.
@@ -37,7 +38,7 @@ class Entry:
         if isinstance(source, Entry):
             return source
         if isinstance(source, Policy):
-            source = {"name": source.name, **dict(source)}
+            source = {"name": source.name, **source.fields()}
         if isinstance(source, str):
             source = _parse(source)
         if not isinstance(source, Mapping) or not isinstance(source.get("name"), str):
@@ -108,6 +109,26 @@ def expand(entries: Sequence[Entry]) -> tuple[Contender, ...]:
         used[label] += 1
         contenders.append(Contender(label if used[label] == 1 else f"{label} #{used[label]}", policy, place))
     return tuple(contenders)
+
+
+def check_common_keys(policy: Policy, arms: int, steps: int) -> None:
+    keys = policy.common
+    if keys.floor * arms > 1 + 1e-9:
+        raise InputError(f"floor is {keys.floor:g}, but with {arms:,} arms it can be at most 1/{arms}.", "floor")
+    if keys.stop == "own" and not policy.has_own_rule():
+        raise InputError("It has no rule of its own to stop by. Choose sequential or z-test.", "stop")
+    if policy.stop_rule == "never" and not keys.stop:
+        for key in OF_A_TEST:
+            if getattr(keys, key) != CommonKeys.model_fields[key].default:
+                raise InputError(f"{key} has no effect, since it never stops. Add stop=sequential or stop=z-test.", key)
+    if policy.can_stop and keys.look > steps:
+        raise InputError(
+            f"look is {keys.look:,}, but a run ends at step {steps:,}. Lower look, or raise steps.", "look"
+        )
+    if keys.last_look and keys.last_look < keys.look:
+        raise InputError(
+            f"last_look is {keys.last_look:,}, before the first look at {keys.look:,}. Raise it.", "last_look"
+        )
 
 
 def _parse(text: str) -> dict[str, Any]:

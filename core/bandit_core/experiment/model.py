@@ -4,17 +4,20 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import ConfigDict, Field, InstanceOf, model_validator
 
 from bandit_core.common.errors import InputError, check_known, suggestion
 from bandit_core.common.limits import MAX_RUNS, MAX_STEPS, MAX_SWEEP_VALUES
 from bandit_core.common.settings import Settings
 from bandit_core.common.text import brief, printable
-from bandit_core.experiment.lineup import Contender, Entry, expand
+from bandit_core.experiment.lineup import Contender, Entry, check_common_keys, expand
 from bandit_core.experiment.scenario import Scenario
 from bandit_core.experiment.sizing import check_memory
 from bandit_core.hooks.locating import blaming_plugins
 from bandit_core.measures.catalogue import MEASURES
+from bandit_core.measures.record import Setting
+from bandit_core.policies.catalogue import policy_class
 from bandit_core.policies.contract import Policy
 from bandit_core.worlds.reward_model import BOUNDED
 
@@ -132,7 +135,7 @@ class Experiment(Settings):
         policies = [contender.policy for contender in self.lineup]
         for policy in policies:
             self._check_pairing(policy)
-        check_memory(self.scenario, policies, self.runs, self.steps)
+        check_memory(self.scenario, policies, self.runs, self.setting)
         return self
 
     def _check_pairing(self, policy: Policy) -> None:
@@ -145,6 +148,7 @@ class Experiment(Settings):
             )
         try:
             policy.prior_on(model)
+            check_common_keys(policy, self.scenario.size, self.steps)
         except InputError as error:
             raise InputError(f"{policy.name}: {error}", error.field) from None
 
@@ -152,6 +156,28 @@ class Experiment(Settings):
     def lineup(self) -> tuple[Contender, ...]:
         """One labelled policy for each setting of each entry."""
         return expand(self.policy)
+
+    @cached_property
+    def setting(self) -> Setting:
+        policies = [contender.policy for contender in self.lineup]
+        return Setting(
+            steps=self.steps,
+            arms_move=not self.scenario.stationary,
+            can_stop=any(policy.can_stop for policy in policies),
+            seeks_best_arm=any(policy.seeks_best_arm for policy in policies),
+        )
+
+    def cut_to(self, steps: int, **changes: Any) -> Self:
+        """With fewer steps. A test that would come after the last is made at the last."""
+
+        def in_time(entry: Entry) -> Entry:
+            looks = np.atleast_1d(entry.settings.get("look", 1))
+            is_own_parameter = "look" in policy_class(entry.name).model_fields
+            if is_own_parameter or looks.max() <= steps:
+                return entry
+            return entry.edit(look=looks.clip(max=steps) if "look" in entry.lists else steps)
+
+        return self.edit(steps=steps, policy=[in_time(entry) for entry in self.policy], **changes)
 
     @property
     def labels(self) -> list[str]:

@@ -10,7 +10,8 @@ from bandit_core.common.limits import MAX_MEMORY
 from bandit_core.experiment.scenario import Scenario
 from bandit_core.hooks.layout import Layout
 from bandit_core.hooks.state import row_count
-from bandit_core.measures.catalogue import MEASURES
+from bandit_core.measures.catalogue import kept_measures
+from bandit_core.measures.record import Setting
 from bandit_core.measures.series import SERIES
 from bandit_core.policies.contract import Policy
 from bandit_core.policies.declarations import declared_by, shapes_of
@@ -19,7 +20,6 @@ EXACT_STEPS = 10_000
 SHORT_STEPS = 30
 VECTOR = 8  # runs that the widest processors handle in one instruction
 CURVE_BYTES = len(SERIES) * 2 * 8  # for each point and policy: a mean and a spread of each series
-TOTAL_BYTES = len(MEASURES) * 8  # for each run and policy
 
 
 def bin_ends(steps: int) -> NDArray[np.int64]:
@@ -83,13 +83,13 @@ def _cells_in_a_run(policy: Policy, arms: int, steps: int) -> int:
     return row_count(Layout((), (), (), *declared), arms, shapes)
 
 
-def results_bytes(policies: int, runs: int, steps: int) -> int:
-    return policies * (TOTAL_BYTES * runs + CURVE_BYTES * min(steps, EXACT_STEPS))
+def results_bytes(policies: int, runs: int, setting: Setting) -> int:
+    return policies * (8 * len(kept_measures(setting)) * runs + CURVE_BYTES * min(setting.steps, EXACT_STEPS))
 
 
-def check_memory(scenario: Scenario, policies: Sequence[Policy], runs: int, steps: int) -> None:
-    totals = results_bytes(len(policies), runs, steps)
-    block = block_bytes(scenario, policies, runs, steps)
+def check_memory(scenario: Scenario, policies: Sequence[Policy], runs: int, setting: Setting) -> None:
+    totals = results_bytes(len(policies), runs, setting)
+    block = block_bytes(scenario, policies, runs, setting.steps)
     if totals + block > MAX_MEMORY:
         remedy = "runs or policies" if totals > block else "arms or policies, or a shorter delay, batch or window"
         raise InputError(

@@ -22,14 +22,16 @@ from bandit_core.experiment.scenario import Scenario
 from bandit_core.experiment.sizing import bin_ends
 from bandit_core.files.disk import read_text
 from bandit_core.files.experiments import build_experiment, locate, read_experiment
-from bandit_core.measures.catalogue import MEASURES
+from bandit_core.measures.catalogue import MEASURES, kept_measures
 from bandit_core.measures.series import SERIES
 from bandit_core.running.sweeps import variants
 
 MISMATCH = "its results do not match its experiment. Export it again."
 ALWAYS_SAVED = ("regret", "reward", "found_best")  # which a verdict needs
 PIECE = 10_000
-RUN_BYTES, POINT_BYTES = 70, 200  # of text for each policy, as measured on the testbed
+# Of text for each policy, as measured on the testbed.
+MEASURE_BYTES = 11
+POINT_BYTES = 200
 OLD_FOUND_BEST = "Found best was saved by an earlier version, which scored the best observed mean and not the answer."
 
 
@@ -65,6 +67,7 @@ def _data(scenario: Scenario, **detail: bool) -> dict[str, Any]:
     for arm, weighed in zip(data["arms"], evidence.arms, strict=True):
         arm |= _evidence(weighed)
     ship = evidence.leader.arm.name if evidence.ship else None
+    data["more_visitors"] = evidence.outlook._asdict() if evidence.outlook else None
     return data | {"control": evidence.control.arm.name, "ship": ship, "uneven_split": evidence.uneven_split}
 
 
@@ -159,7 +162,11 @@ def _holds_arrays(value: Any) -> bool:
 def likely_bytes(experiment: Experiment, is_study: bool) -> int:
     """About how large the JSON of its results will be."""
     points = len(bin_ends(experiment.steps))
-    each = experiment.runs * RUN_BYTES + points * POINT_BYTES + experiment.scenario.size * 8
+    each = (
+        experiment.runs * MEASURE_BYTES * len(kept_measures(experiment.setting))
+        + points * POINT_BYTES
+        + experiment.scenario.size * 8
+    )
     return each * len(experiment.lineup) * (max(len(experiment.sweep.values), 1) if is_study else 1)
 
 
@@ -233,4 +240,4 @@ def _results(experiment: Experiment, document: dict[str, Any]) -> Results:
     if len(code) != policies or (np.diff(steps, prepend=0) <= 0).any():
         raise InputError(MISMATCH)
     curves = Curves(steps, runs, moments)
-    return Results(experiment, curves, totals, pulls, float(document["seconds"]), code, notes, measures)
+    return Results(experiment, curves, totals, measures, pulls, float(document["seconds"]), code, notes)

@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
-from bandit_core.analysis.charts import Chart, ChartName, curve_chart, study_chart
+from bandit_core.analysis.charts import Chart, ChartName, results_chart, study_chart
 from bandit_core.analysis.results import Results
 from bandit_core.analysis.studies import Study
 from bandit_core.analysis.traces import Traces, trace_charts
@@ -140,7 +140,7 @@ def _caption(found: Results | Study, charts: list[Chart]) -> str:
 
 
 def _chart(found: Results | Study, name: ChartName) -> Chart:
-    return study_chart(found) if isinstance(found, Study) else curve_chart(found.experiment, found.curves, name)
+    return study_chart(found) if isinstance(found, Study) else results_chart(found, name)
 
 
 def check_replay(results: Results, policy: int | str = 0) -> None:
@@ -177,5 +177,8 @@ def export_traces(traces: Traces, file: str | Path, charts: Sequence[Chart] = ()
     if path.suffix.lower() == ".csv":
         _write_records(path, _reported(traces.records(), traces.estimates.size, progress))
         return
-    caption = f"Run {traces.run + 1:,}. Each arm's estimate, with its true mean dashed. Below: when it was pulled."
-    export_figure(charts or trace_charts(traces), caption, path, progress=progress)
+    charts = charts or trace_charts(traces)
+    truth = ", with its true mean dashed" if any(line.is_truth for line in charts[0].lines) else ""
+    restarts = ", and × where it was restarted" if traces.restarts.any() else ""
+    caption = f"Run {traces.run + 1:,}. Each arm's estimate{truth}. Below: when it was pulled{restarts}."
+    export_figure(charts, caption, path, progress=progress)

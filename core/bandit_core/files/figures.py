@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from textwrap import fill, shorten
+from textwrap import fill
 
 import numpy as np
 from matplotlib import style
@@ -70,6 +70,9 @@ def save_figure(
 def _draw(axes: Axes, chart: Chart) -> list[tuple[str, Line2D]]:
     drawn = []
     for line in map(partial(_within, chart), chart.lines):
+        if line.is_upright:
+            drawn += [(line.label, axes.axvline(x, color="0.45", linestyle="--", linewidth=1)) for x in line.x[:1]]
+            continue
         if line.slot is None:
             drawn.append((line.label, axes.plot(line.x, line.y, color="0.45", linestyle="--", linewidth=1)[0]))
             continue
@@ -119,6 +122,10 @@ def _within(chart: Chart, line: Line) -> Line:
     return replace(line, x=line.x[shown], y=line.y[shown], margin=None if line.margin is None else line.margin[shown])
 
 
+def _shortened(name: str) -> str:
+    return name if len(name) <= 24 else f"{name[:10]}…{name[-13:]}"
+
+
 def _draw_strip(axes: Axes, below: Axes, strip: PullStrip) -> None:
     """Under the chart, a row for each arm that is as dark as its share of the pulls."""
     lengths = np.diff(strip.edges)
@@ -129,8 +136,6 @@ def _draw_strip(axes: Axes, below: Axes, strip: PullStrip) -> None:
             strip.edges, [place - 0.45, place + 0.45], shares, cmap=shades, vmin=0, vmax=1, rasterized=True
         )
         below.plot(row.restarts, np.full(len(row.restarts), place), "kx", markersize=4)
-    below.set_yticks(
-        range(len(strip.rows)), [shorten(row.label, 14, placeholder="…") for row in strip.rows], fontsize=7
-    )
+    below.set_yticks(range(len(strip.rows)), [_shortened(row.label) for row in strip.rows], fontsize=7)
     below.set(xlabel=axes.get_xlabel(), ylim=(len(strip.rows) - 0.5, -0.5))
     axes.set(xlabel="", title=axes.get_ylabel(), ylabel="Estimate")

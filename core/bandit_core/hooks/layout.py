@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-# The start of every header, which the step loop writes to by name.
-CLOCK = np.dtype([(name, np.int64) for name in ("t", "s", "learnt", "_rescoring", "k", "_lanes", "_cells")])
+# The start of every header, which the step loop writes to by name. The first `_live` lanes have not stopped.
+CLOCK = np.dtype([(name, np.int64) for name in ("t", "s", "learnt", "_rescoring", "k", "_lanes", "_live", "_cells")])
+# The engine counts `_pulls` only for a policy that has `pulls`, but compiles that line for all.
+ALIASES = {"estimate": ("estimate", "mean"), "_pulls": ("pulls", "n")}
 
 
 class Array(NamedTuple):
@@ -57,7 +59,8 @@ class Layout(NamedTuple):
     constants: tuple[tuple[str, bool | int], ...] = ()  # fixed when compiling, so that unused code drops out
 
     def arm_row(self, name: str) -> int:
-        return self.arm_fields.index("mean" if name == "estimate" and name not in self.arm_fields else name)
+        """Of a field, or of the first one present that an alias can stand for."""
+        return next(self.arm_fields.index(each) for each in ALIASES.get(name, (name,)) if each in self.arm_fields)
 
     def all_wholes(self) -> tuple[str, ...]:
         return (*(CLOCK.names or ()), *self.wholes)

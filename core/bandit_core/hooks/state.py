@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from bandit_core.hooks.layout import CLOCK, Array, Layout, Parameter, slots_of
+from bandit_core.hooks.layout import ALIASES, CLOCK, Array, Layout, Parameter, slots_of
 
 Floats = NDArray[np.float64]
 Shapes = Mapping[Array, tuple[int, ...]]
@@ -54,7 +54,7 @@ class State:
         self.buffers: dict[str, NDArray[Any]] = {}
         self._lists = lists
         self._owner = owner
-        self.set(s=1, k=arms, _lanes=lanes, _cells=self.cells.ctypes.data, **values)
+        self.set(s=1, k=arms, _lanes=lanes, _live=lanes, _cells=self.cells.ctypes.data, **values)
         for parameter in layout.parameters:
             self._store(parameter)
         self._array_rows = self._place_arrays(shapes)
@@ -148,7 +148,7 @@ class Fields:
 def _with_fields(base: Any, layout: Layout) -> type[Fields]:
     """A field outranks a method of the same name, as it does in compiled code."""
     if base.NOUN == "arm":
-        fields = {name: _cell(_of_arm(name)) for name in (*layout.arm_fields, "estimate")}
+        fields = {name: _cell(_of_arm(name)) for name in (*layout.arm_fields, *ALIASES)}
         fields |= {array.name: _array("arm", array.name) for array in layout.arm_arrays}
     else:
         fields = {name: _cell(_of_run(name)) for name in layout.run_fields}

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from bandit_core.hooks.state import Floats
-from bandit_core.measures.record import RunRecord
+from bandit_core.measures.record import RunRecord, Setting
 
 
 @dataclass(frozen=True)
@@ -15,13 +17,21 @@ class Measure:
     title: str  # on a chart
     meaning: str
     of: Callable[[RunRecord], Floats]  # its value in each run
-    better: Literal["higher", "lower", "as the goal"] = "higher"
+    better: Literal["higher", "lower", "as the goal", "nearer 0"] = "higher"
     is_share: bool = False
-    only_for_moving_arms: bool = False  # elsewhere it says nothing new, so tables leave it out
+    applies: Callable[[Setting], bool] = lambda setting: True  # elsewhere tables leave it out
+    otherwise: Callable[[Floats, Setting], Floats] | None = None  # its value there, given the regret, so it is not kept
 
     def merit(self, value: float, sign: float) -> float:
         """Higher is better. `sign` is -1 for a scenario that minimises."""
+        if self.better == "nearer 0":
+            return -abs(value)
         return value * {"higher": 1, "lower": -1, "as the goal": sign}[self.better]
+
+
+def _stopped_wrongly(run: RunRecord) -> Floats:
+    is_right = ((run.answer * run.was_best).sum(axis=0) == 1) & (run.was_best.sum(axis=0) == 1)
+    return (run.has_stopped & ~is_right).astype(float)  # type: ignore[no-any-return]
 
 
 _DECLARED = (
@@ -40,6 +50,55 @@ _DECLARED = (
         meaning="The share of runs whose answer is a best arm at the end. A tie counts as the chance of a right pick.",
         of=lambda run: (run.answer * run.is_best).sum(axis=0),
         is_share=True,
+    ),
+    Measure(
+        name="stopped",
+        heading="Stopped",
+        title="Runs that stopped",
+        meaning="The share of runs that stopped.",
+        of=lambda run: run.has_stopped.astype(float),
+        is_share=True,
+        applies=lambda setting: setting.can_stop,
+        otherwise=lambda regret, setting: np.zeros_like(regret),
+    ),
+    Measure(
+        name="stop_step",
+        heading="At step",
+        title="Steps to a decision",
+        meaning="The step at which a run stopped, or `steps` if it did not.",
+        of=lambda run: run.stop_step,
+        better="lower",
+        applies=lambda setting: setting.can_stop,
+        otherwise=lambda regret, setting: np.full_like(regret, setting.steps),
+    ),
+    Measure(
+        name="wrong_stop",
+        heading="Wrong stop",
+        title="Stopped on a wrong arm",
+        meaning="The share of runs that stopped on an arm other than the only best one: on equal arms, all stops.",
+        of=_stopped_wrongly,
+        better="lower",
+        is_share=True,
+        applies=lambda setting: setting.can_stop,
+        otherwise=lambda regret, setting: np.zeros_like(regret),
+    ),
+    Measure(
+        name="simple_regret",
+        heading="Simple regret",
+        title="Simple regret",
+        meaning="The best true mean minus the answer's, at the end.",
+        of=lambda run: (run.answer * (run.merits.max(axis=0) - run.merits)).sum(axis=0),
+        better="lower",
+        applies=lambda setting: setting.can_stop or setting.seeks_best_arm,
+    ),
+    Measure(
+        name="bias",
+        heading="Bias",
+        title="Bias of the answer's mean",
+        meaning="The answer's observed mean when it was given, minus its true mean: the winner's curse.",
+        of=lambda run: (run.answer * run.errors).sum(axis=0),
+        better="nearer 0",
+        applies=lambda setting: setting.can_stop or setting.seeks_best_arm,
     ),
     Measure(
         name="reward",
@@ -72,7 +131,13 @@ _DECLARED = (
         meaning="The regret against the one arm that is best over the whole run. Where arms move, it can be below 0.",
         of=lambda run: run.regret - run.regret_of_arms.min(axis=0),
         better="lower",
-        only_for_moving_arms=True,
+        applies=lambda setting: setting.arms_move,
+        otherwise=lambda regret, setting: regret,
     ),
 )
 MEASURES = {measure.name: measure for measure in _DECLARED}  # in the order of a table's columns
+
+
+def kept_measures(setting: Setting) -> list[Measure]:
+    """Those whose value is worked out and stored for every run."""
+    return [measure for measure in _DECLARED if measure.applies(setting) or not measure.otherwise]

@@ -27,3 +27,16 @@ class RunRecord(NamedTuple):
     merits: Floats  # each arm's mean reward at the last step, negated when minimising
     is_best: NDArray[np.bool_]  # at the last step
     regret_of_arms: Floats  # the regret of pulling each arm at every step
+    stop_step: Floats  # or the last step
+    has_stopped: NDArray[np.bool_]
+    was_best: NDArray[np.bool_]  # when the run stopped, or else at the last step
+    errors: Floats  # then: each arm's observed mean minus its true one, in the user's sign
+
+
+class Setting(NamedTuple):
+    """What decides which measures say anything about an experiment."""
+
+    steps: int
+    arms_move: bool
+    can_stop: bool
+    seeks_best_arm: bool

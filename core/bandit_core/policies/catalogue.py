@@ -30,6 +30,12 @@ BUILT_IN = (
     "sliding-window-ucb",
     "discounted-thompson",
     "glr-kl-ucb",
+    "top-two-thompson",
+    "track-and-stop",
+    "lucb",
+    "successive-elimination",
+    "successive-rejects",
+    "sequential-halving",
 )
 POLICIES = Catalogue(Policy, "policy", "name", "bandit_core.policies.builtin", BUILT_IN)
 

@@ -1,14 +1,19 @@
 """What a policy is. docs/your-policy.md is the guide to writing one."""
 
 from collections.abc import Collection
-from math import inf
-from typing import ClassVar, Literal
+from math import inf, nan
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
+from pydantic import PrivateAttr
+from pydantic.fields import FieldInfo
+
+from bandit_core.common.errors import InputError, suggestion
 from bandit_core.common.limits import MAX_MAGNITUDE
-from bandit_core.common.text import fraction, number
+from bandit_core.common.text import brief, fraction, number
 from bandit_core.hooks.hooked import Hooked, parameter
 from bandit_core.hooks.layout import Array
 from bandit_core.policies.beliefs import Belief, posterior
+from bandit_core.policies.common_keys import CommonKeys, StopRule
 from bandit_core.policies.narration import Words
 from bandit_core.policies.priors import Prior, prior_for
 from bandit_core.policies.state import Arm, Run
@@ -18,7 +23,18 @@ from bandit_core.worlds.reward_model import RewardModel
 class Policy(Hooked):
     """The hooks are compiled, so they hold only arithmetic."""
 
-    HOOKS = ("start", "prepare", "index", "preference", "chance", "choose", "learn", "learn_all", "answer_score")
+    HOOKS = (
+        "start",
+        "prepare",
+        "index",
+        "preference",
+        "chance",
+        "choose",
+        "learn",
+        "learn_all",
+        "answer_score",
+        "should_stop",
+    )
     NEEDED_HOOKS: ClassVar[tuple[str, ...]] = ()
 
     title: ClassVar[str] = ""
@@ -30,6 +46,47 @@ class Policy(Hooked):
     starts_with_estimates: ClassVar[bool] = False  # whether an arm has an estimate before its first reward
     learns_from_scores: ClassVar[bool] = False  # whether scores must be refreshed between the rewards of a batch
     bounded_only: ClassVar[bool] = False
+    counts_pulls: ClassVar[bool] = False  # whether arms have `pulls`, which counts those not yet paid too
+    seeks_best_arm: ClassVar[bool] = False  # whether it is meant for a good answer rather than for low regret
+    usual_stop: ClassVar[StopRule | None] = None
+    _common: CommonKeys = PrivateAttr(default_factory=CommonKeys)
+
+    if not TYPE_CHECKING:
+
+        def __init__(self, /, **values):
+            kind = type(self)
+            for key in values.keys() - kind.declared().keys():
+                raise InputError(f"Unknown key {brief(key)}. {suggestion(key, kind.declared())}", key)
+            super().__init__(**{key: value for key, value in values.items() if key in kind.model_fields})
+            self._common = CommonKeys(**{key: value for key, value in values.items() if key not in kind.model_fields})
+
+    @classmethod
+    def declared(cls) -> dict[str, FieldInfo]:
+        """Its parameters, and the keys that all policies take. A parameter outranks such a key of the same name."""
+        common = {key: field for key, field in CommonKeys.model_fields.items() if key not in cls.model_fields}
+        return cls.model_fields | common
+
+    @property
+    def common(self) -> CommonKeys:
+        return self._common
+
+    def fields(self) -> dict[str, Any]:
+        """With those common keys that were given."""
+        return super().fields() | {
+            key: getattr(self._common, key) for key in CommonKeys.model_fields if key in self._common.model_fields_set
+        }
+
+    @property
+    def stop_rule(self) -> StopRule:
+        return self._common.stop or self.usual_stop or ("own" if self.has_own_rule() else "never")
+
+    @classmethod
+    def has_own_rule(cls) -> bool:
+        return cls.should_stop is not Policy.should_stop
+
+    @property
+    def can_stop(self) -> bool:
+        return self.stop_rule != "never"
 
     # Compiled hooks, in the order of a step.
 
@@ -53,7 +110,23 @@ class Policy(Hooked):
         """The arm with the highest is the policy's answer: the one that it would ship now."""
         return arm.estimate if arm.n else -inf
 
+    def should_stop(self, run: Run) -> bool:
+        """Called at each look. Once it is true, the run pulls its answer to the end."""
+        return False
+
     # The rest runs as ordinary Python.
+
+    def progress(self, run: Run) -> float:
+        """For a rule of its own: the figure to chart against `threshold(run)`, or NaN."""
+        return nan
+
+    def is_out(self, arm: Arm, run: Run) -> bool:
+        """Whether it has dropped this arm."""
+        return False
+
+    def explain_stop(self, arm: Arm, run: Run, words: Words) -> str:
+        """Why a rule of its own stopped on this arm."""
+        return f"Its own rule named {words.name(arm)}."
 
     def revision(self) -> int:
         """Raised whenever a correction changes what a seed gives, so that saved results are not replayed wrongly."""
@@ -108,7 +181,8 @@ class Policy(Hooked):
 
     def tuned_keys(self) -> set[str]:
         """The parameters that are not at their defaults."""
-        return {key for key, field in type(self).model_fields.items() if getattr(self, key) != field.default}
+        declared = self.declared()
+        return {key for key, value in self.fields().items() if value != declared[key].default}
 
     def describe(self, shown: Collection[str]) -> str:
         """A label with the parameters in `shown`."""
@@ -116,12 +190,14 @@ class Policy(Hooked):
 
     def spell(self, shown: Collection[str]) -> list[str]:
         spelt = []
-        for key, field in type(self).model_fields.items():
-            value = getattr(self, key)
-            symbol = field.title or key
+        declared = self.declared()
+        for key, value in self.fields().items():
+            symbol = declared[key].title or key
             if key not in shown or value is None:
                 continue
-            if isinstance(value, bool):
+            if isinstance(value, str):
+                spelt.append(f"{symbol}={value}" if value in ("never", "own") else value)
+            elif isinstance(value, bool):
                 spelt.append(symbol if value else f"no {symbol}")
             else:
                 numbers = value if isinstance(value, tuple) else [value]

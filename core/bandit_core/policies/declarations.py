@@ -26,6 +26,8 @@ class Declared(NamedTuple):
 def declared_by(kind: type[Hooked]) -> Declared:
     run_fields, run_arrays = _split(kind, "run_state")
     arm_fields, arm_arrays = _split(kind, "arm_state")
+    if getattr(kind, "counts_pulls", False) and "pulls" not in arm_fields:
+        arm_fields = (*arm_fields, "pulls")
     return Declared((*RUN_FIELDS, *run_fields), (*ARM_FIELDS, *arm_fields), (MEMORY, *run_arrays), arm_arrays)
 
 

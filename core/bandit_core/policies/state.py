@@ -10,12 +10,14 @@ from bandit_core.hooks.state import Fields, Floats
 from bandit_core.maths.random_numbers import STRIDE, Bits, random_bits
 
 WHOLES = ("horizon",)
-REALS = ("width", "trials", "reward_origin", "_prior_weight", "_prior_total")
+REALS = ("width", "trials", "reward_origin", "_prior_weight", "_prior_total", "risk", "_risk", "_floor")
 ARM_FIELDS = ("n", "total", "mean", "score", "variance")
 RUN_FIELDS = (
     # The pull that has just been chosen.
     "choice",
     "_choice_chance",
+    "_floored",
+    "_verdict",
     # The pull being learnt, which under late feedback is an earlier one.
     "pulled",
     "reward",
@@ -63,6 +65,7 @@ class Run(Draws):
         width: float  # b: the range of bounded rewards, or else twice the largest sd
         trials: float  # binomial trials in a pull, or else 1
         reward_origin: float  # what plays the part of 0 for rewards that have no natural one
+        risk: float  # the policy's key of that name
         chance: float  # while learning: the chance that the pull had when it was made
         arms: Sequence[Arm]
         memory: Floats  # as many cells as the policy's `memory_size` asks for

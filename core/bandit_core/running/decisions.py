@@ -33,6 +33,7 @@ class Decision:
     """All of it is from just before the pull. Arrays are by arm, in the user's sign and units."""
 
     pulls: Floats
+    late: Floats  # those of the pulls whose rewards it had not yet seen
     estimates: Floats  # NaN where the policy has none yet
     scores: Floats  # chances sum to 1. NaN before the first step.
     _policy: Policy
@@ -72,6 +73,14 @@ class Decision:
             rows = [self._policy.details(arm, self._run) for arm in self._run.arms]
             return {str(heading): np.array([row[heading] for row in rows], float) for heading in rows[0]}
 
+    @cached_property
+    def out(self) -> list[bool]:
+        """Whether each arm has been dropped. Empty for a policy that drops none."""
+        if type(self._policy).is_out is Policy.is_out or len(self.pulls) > MOST_ARMS:
+            return []
+        with blaming(self._policy):
+            return [bool(self._policy.is_out(arm, self._run)) for arm in self._run.arms]
+
     def work_out(self) -> None:
         """Do now, off the interface's thread, what is otherwise done when first asked for."""
-        _ = self.beliefs, self.chances_of_best, self.details
+        _ = self.beliefs, self.chances_of_best, self.details, self.out

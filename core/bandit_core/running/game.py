@@ -28,7 +28,7 @@ class Game:
     """The arms sit on the table in a shuffled order, so that having seen the scenario is no help."""
 
     def __init__(self, experiment: Experiment, steps: int, run: int) -> None:
-        self.experiment = experiment.edit(steps=steps, runs=run + 1, score_from=1)
+        self.experiment = experiment.cut_to(steps, runs=run + 1, score_from=1)
         shuffler = np.random.default_rng([experiment.seed, run])
         self.seats: list[int] = shuffler.permutation(experiment.scenario.size).tolist()
         places = range(min(len(experiment.lineup), MOST_RIVALS))
@@ -69,7 +69,7 @@ class Game:
             return
         for place, adviser in list(self._advisers.items()):
             try:
-                if pulled is not None:
+                if pulled is not None and not adviser.stop_step:
                     adviser.step(pulled)
                 self.hints[place] = self.seats.index(adviser.next_arm())
             except PolicyError:  # a policy need not cope with pulls that it would never make

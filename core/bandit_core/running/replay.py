@@ -7,15 +7,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from bandit_core.common.errors import InputError
+from bandit_core.common.text import number
 from bandit_core.experiment.model import Experiment
 from bandit_core.hooks.state import Floats, State
 from bandit_core.policies.contract import Policy
 from bandit_core.policies.narration import Words
-from bandit_core.running.decisions import Decision, blaming
+from bandit_core.policies.statistics.evidence import threshold
+from bandit_core.running.decisions import MOST_ARMS, Decision, blaming
 from bandit_core.worlds.reward_model import RewardModel
 
 if TYPE_CHECKING:
     from bandit_core.engine.block import Block
+    from bandit_core.engine.player import Player
 
 CHECKPOINT_BYTES = 2**26
 MOST_CHECKPOINTS = 2000
@@ -28,6 +31,15 @@ class Pull(NamedTuple):
     exploit: bool  # the arm had the best estimate
     optimal: bool
     regret: float  # so far
+
+
+class Trial(NamedTuple):
+    """How a stopping rule stands."""
+
+    evidence: float  # NaN for a rule of the policy's own that does not say
+    threshold: float
+    stop_step: int  # or 0
+    answer: int | None  # the arm that it stopped on
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +57,7 @@ class Moment:
     best: Any  # whether each arm is a best one
     settings: Floats  # each arm's value as `means` would give it, such as a chance
     decision: Decision  # what the policy knew just before the latest pull
+    trial: Trial | None = None  # for a policy that can stop
     reason: str = ""
     update: str = ""
 
@@ -64,6 +77,27 @@ def estimates_in(state: State, policy: Policy, model: RewardModel) -> Floats:
     """Of the first run, in the user's units. NaN where the policy has none yet."""
     has_one = (state.arm_field("n")[:, 0] > 0) | policy.starts_with_estimates
     return np.where(has_one, model.in_user_units(state.arm_field("estimate")[:, 0]), np.nan)
+
+
+def view_of(player: "Player", state: State, model: RewardModel) -> Any:
+    """The run as a policy's uncompiled methods see it. Nothing would repeat a draw that they rejected."""
+    return player.instance.frame(state, family=model.family, _defers_rejections=False).runs[0]
+
+
+def trial_of(player: "Player", model: RewardModel) -> Trial | None:
+    """In a block of one run."""
+    stopper = player.stopper
+    if not stopper:
+        return None
+    if stopper.is_own:
+        run = view_of(player, player.state.snapshot(), model)
+        with blaming(player.policy):
+            evidence = float(player.policy.progress(run)) if run.k <= MOST_ARMS else np.nan
+        bar = threshold(run)
+    else:
+        evidence, bar = stopper.weigh()
+    stop_step = int(player.stop_step[0])
+    return Trial(evidence, bar, stop_step, int(stopper.race.pulled[0]) if stop_step else None)
 
 
 class Replay:
@@ -90,13 +124,22 @@ class Replay:
             return self.at(now + 1)
         if not 0 <= arm < self.experiment.scenario.size:
             raise InputError(f"There is no arm {arm}: arms are counted from 0 to {self.experiment.scenario.size - 1}.")
+        if self.stop_step:
+            raise InputError(f"The run stopped at step {self.stop_step:,}, and pulls only its answer.")
         del self._checkpoints[now // self._spacing + 1 :]
         chosen = self._player.next_choice(now)
         self._recent += self._trace(now + 1, arm)
         return self._moment(chosen, is_own_choice=False)
 
+    @property
+    def stop_step(self) -> int:
+        """The step at which the run has stopped, or 0."""
+        return int(self._player.stop_step[0])
+
     def next_arm(self) -> int:
         """The arm that the policy would pull at the next step."""
+        if self._player.stopper and self.stop_step:
+            return int(self._player.stopper.race.pulled[0])
         return int(self._player.next_choice(self._block.step).run_field("choice")[0])
 
     def at(self, step: int, history: int = 60, stopped: Callable[[], bool] = bool) -> Moment:
@@ -163,9 +206,13 @@ class Replay:
         pulls = self._player.pulls[:, 0]
         scores = np.full(len(seen), np.nan)
         reason = update = ""
-        if block.step and is_own_choice:
+        trial = trial_of(self._player, model)
+        if block.step and is_own_choice and not 0 < self.stop_step < block.step:
             scores = chosen.arm_field("score")[:, 0]
             reason, update = self._explain(chosen, state)
+        if trial and trial.stop_step:
+            reason = reason or "The test is over, so every pull goes to its answer."
+            update = self._explain_stop(trial)
         if self.policy.score_is_reward:
             scores = model.in_user_units(scores)
         merits = block.luck.merits()
@@ -181,6 +228,7 @@ class Replay:
             best=block.luck.are_best(merits)[:, 0],
             settings=block.luck.last_means()[:, 0].copy(),
             decision=self._decision(chosen, pulls.copy(), scores),
+            trial=trial,
             reason=reason,
             update=update,
         )
@@ -191,12 +239,23 @@ class Replay:
             pulls[self._recent[-1].arm] -= 1
         if self.policy.decides_by() == "chance":
             scores = scores / scores.sum()
+        late = pulls - chosen.arm_field("n")[:, 0] if not self.stop_step else np.zeros_like(pulls)
         estimates = estimates_in(chosen, self.policy, model)
-        return Decision(pulls, estimates, scores, self.policy, self._view(chosen), model)
+        return Decision(pulls, late, estimates, scores, self.policy, self._view(chosen), model)
 
     def _view(self, state: State) -> Any:
-        """The run as the policy's uncompiled methods see it. Nothing would repeat a draw that they rejected."""
-        return self._player.instance.frame(state, family=self._words.model.family, _defers_rejections=False).runs[0]
+        return view_of(self._player, state, self._words.model)
+
+    def _explain_stop(self, trial: Trial) -> str:
+        run = self._view(self._player.state.snapshot())
+        arm = run.arms[trial.answer]
+        if self.policy.stop_rule == "own":
+            with blaming(self.policy):
+                why = self.policy.explain_stop(arm, run, self._words)
+        else:
+            figures = f"{number(trial.evidence)} against its closest rival, past {number(trial.threshold)}"
+            why = f"{self._words.name(arm)} has evidence of {figures}."
+        return f"Stopped at step {trial.stop_step:,}: {why}"
 
     def _explain(self, chosen: State, learnt: State) -> tuple[str, str]:
         before = self._view(chosen)
@@ -205,7 +264,11 @@ class Replay:
         scenario = self.experiment.scenario
         arrived = after.learnt - before.learnt
         with blaming(self.policy):
-            reason = self.policy.explain_choice(before.arms[int(before.choice)], before, words)
+            pulled = before.arms[int(before.choice)]
+            if before._floored:
+                reason = f"The floor sends this pull to any arm, and {words.name(pulled)} came up."
+            else:
+                reason = self.policy.explain_choice(pulled, before, words)
             if arrived == 1:
                 arm = int(after.pulled)
                 update = self.policy.explain_update(before.arms[arm], after.arms[arm], after, after.reward, words)

@@ -17,7 +17,7 @@ from bandit_core.common.errors import BanditError, Cancelled, InputError
 from bandit_core.common.limits import MAX_WORKERS
 from bandit_core.experiment.model import Experiment
 from bandit_core.experiment.sizing import bin_ends, block_count, block_runs
-from bandit_core.measures.catalogue import MEASURES
+from bandit_core.measures.catalogue import kept_measures
 
 if TYPE_CHECKING:
     from bandit_core.engine.block import Outcome
@@ -94,7 +94,8 @@ class _Job:
         self._compiling = threading.Event()
         self._curves: Curves | None = None
         self._code = fingerprints(experiment)
-        self._totals = np.empty((len(MEASURES), len(experiment.lineup), experiment.runs))
+        self._measures = tuple(measure.name for measure in kept_measures(experiment.setting))
+        self._totals = np.empty((len(self._measures), len(experiment.lineup), experiment.runs))
         self._pulls = np.zeros((len(experiment.lineup), experiment.scenario.size))
 
     def prepare(self, workers: int | None, cluster: str | None, debug: bool) -> "Scheduler":
@@ -158,9 +159,8 @@ class _Job:
             return None
         runs = self._curves.runs
         seconds = time.perf_counter() - self._started
-        return Results(
-            self._experiment, self._curves, self._totals[:, :, :runs], self._pulls / runs, seconds, self._code
-        )
+        totals = self._totals[:, :, :runs]
+        return Results(self._experiment, self._curves, totals, self._measures, self._pulls / runs, seconds, self._code)
 
     def _progress(self) -> Progress:
         if not self._scheduler:

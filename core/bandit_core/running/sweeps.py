@@ -27,7 +27,7 @@ def variants(experiment: Experiment) -> Sequence[Experiment]:
     if not (key := experiment.sweep.key):
         return [experiment]
     values = experiment.sweep.values
-    if (size := len(values) * results_bytes(len(experiment.lineup), experiment.runs, experiment.steps)) > MAX_MEMORY:
+    if (size := len(values) * results_bytes(len(experiment.lineup), experiment.runs, experiment.setting)) > MAX_MEMORY:
         limit = f"the limit is {MAX_MEMORY / 1e9:g} GB. Use fewer values, policies or runs"
         raise InputError(f"This sweep needs {size / 1e9:,.1f} GB of memory, but {limit}.", key)
     if key == "arms" and not experiment.scenario.arms:

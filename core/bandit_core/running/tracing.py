@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from bandit_core.analysis.traces import Traces
 from bandit_core.common.errors import Cancelled, InputError
 from bandit_core.experiment.model import Experiment
-from bandit_core.running.replay import estimates_in, lone_run
+from bandit_core.running.replay import estimates_in, lone_run, trial_of
 
 if TYPE_CHECKING:
     from bandit_core.engine.block import Block
@@ -73,9 +73,24 @@ def _empty(
 ) -> Traces:
     by_arm = (len(steps), len(arms))
     estimates, pulls, restarts = np.zeros((3, len(places), *by_arm))
-    regret = np.zeros((len(places), len(steps)))
-    truth = np.zeros(by_arm)
-    return Traces(experiment, run, places, window, arms, steps, truth, truth > 0, estimates, pulls, restarts, regret)
+    regret, evidence, threshold = np.full((3, len(places), len(steps)), np.nan)
+    return Traces(
+        experiment=experiment,
+        run=run,
+        places=places,
+        window=window,
+        arms=arms,
+        steps=steps,
+        truth=np.zeros(by_arm),
+        is_best=np.zeros(by_arm, bool),
+        estimates=estimates,
+        pulls=pulls,
+        restarts=restarts,
+        regret=regret,
+        evidence=evidence,
+        threshold=threshold,
+        stop_steps=[0] * len(places),
+    )
 
 
 def _play(block: "Block", step: int, stopped: Callable[[], bool]) -> None:
@@ -106,3 +121,7 @@ def _note_point(traces: Traces, point: int, block: "Block") -> None:
         traces.regret[order, point] = player.score.regret[0]
         if "restarted_at" in player.state.layout.arm_fields:
             traces.restarts[order, point] = player.state.arm_field("restarted_at")[traces.arms, 0]
+        if not traces.stop_steps[order] and (trial := trial_of(player, model)):
+            traces.evidence[order, point] = trial.evidence
+            traces.threshold[order, point] = trial.threshold
+            traces.stop_steps[order] = trial.stop_step

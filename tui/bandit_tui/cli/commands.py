@@ -122,7 +122,7 @@ def _run(
     json: Json = False,
     out: Out = None,
     chart: Annotated[
-        list[str] | None, _option("A panel of the figure: regret, reward or optimal. Repeatable.", "NAME")
+        list[str] | None, _option("A panel of the figure: regret, reward, optimal or stopped. Repeatable.", "NAME")
     ] = None,
     pulls: Annotated[
         list[Path] | None, _option("Write every pull of the first policy's first run as CSV.", "FILE")
@@ -162,6 +162,27 @@ def _sweep(
     given |= {key: value for key, value in own.items() if value is not None}
     given |= {"debug": debug, "keep_amounts": keep_amounts, "rerun": rerun}
     return sweep_command(given, json, out or [])
+
+
+@cli.command("plan")
+def _plan(
+    rate: Annotated[str | None, _option("The control's conversion rate: 4% or 0.04.", "RATE")] = None,
+    lift: Annotated[str | None, _option("The least relative gain worth finding: 25% or 0.25.", "LIFT")] = None,
+    per_day: Annotated[str | None, _option("Visitors a day, over all arms.", "N")] = None,
+    arms: Annotated[str | None, _option("Arms, with the control. Default: 2.", "N")] = None,
+    risk: Annotated[str | None, _option("The accepted chance of a false winner. Default: 5%.", "SHARE")] = None,
+    power: Annotated[str | None, _option("The wanted chance of finding the lift. Default: 80%.", "SHARE")] = None,
+    runs: Annotated[str | None, _option("Simulated tests of each kind. Default: 1,000.", "N")] = None,
+    seed: Annotated[str | None, _option("The same seed gives the same result.", "N")] = None,
+    data: Annotated[str | None, _option("Take the rate and the arms from this table.", "FILE")] = None,
+    json: Json = False,
+) -> int:
+    """Set a fixed-size test, a sequential one and Thompson side by side."""
+    from bandit_tui.cli.plans import plan_command
+
+    given = {"rate": rate, "lift": lift, "per_day": per_day, "arms": arms, "risk": risk, "power": power}
+    given |= {"runs": runs, "seed": seed}
+    return plan_command({key: text for key, text in given.items() if text is not None}, data, json)
 
 
 @cli.command("learn")

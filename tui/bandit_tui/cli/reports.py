@@ -1,6 +1,6 @@
 """What `run` and `sweep` print for a reader."""
 
-from bandit_core.analysis.charts import Chart, ChartName, curve_chart, study_chart
+from bandit_core.analysis.charts import Chart, ChartName, results_chart, study_chart
 from bandit_core.analysis.results import Results
 from bandit_core.analysis.studies import Study
 from bandit_core.analysis.table_verdicts import cut_notice
@@ -48,7 +48,9 @@ def print_results(printer: Printer, results: Results) -> None:
     else:
         printer.rows([*method, [], *ranking, [], *sentences])
     names: tuple[ChartName, ...] = ("reward", "optimal", "regret")
-    charts = [curve_chart(results.experiment, results.curves, name, bands=name == "regret") for name in names]
+    if results.experiment.setting.can_stop:
+        names = ("stopped", "regret")
+    charts = [results_chart(results, name, bands=name == "regret") for name in names]
     _print_charts(printer, charts, CHART_HEIGHT)
 
 

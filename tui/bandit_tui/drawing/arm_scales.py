@@ -23,6 +23,8 @@ def scale_of_means(scenario: Scenario, moment: Moment, bounds: bool, truth: bool
     """Round ends around all that is drawn. The last scale is kept while it will do, so that the picture holds still."""
     decision = moment.decision
     shown = [decision.estimates, *(belief.quantiles(BODY_OF_BELIEF) for belief in decision.beliefs if belief)]
+    if not decision.beliefs:
+        shown.append(moment.estimates)  # where the latest reward has moved one to
     if bounds:
         shown.append(decision.scores)
     if truth:
@@ -43,7 +45,7 @@ def _rounded(scenario: Scenario, low: float, high: float) -> Scale:
     end = ceil((high + room) / unit) * unit
     rewards = scenario.world.rewards
     if low >= 0 and (rewards.lowest_mean >= 0 or rewards.ceiling()):
-        start = max(start, 0.0)
+        start = 0.0 if low < 0.4 * high else max(start, 0.0)
     if (ceiling := rewards.ceiling()) and high <= ceiling:
         end = min(end, ceiling)
     return Scale.between(start, end)

@@ -16,15 +16,15 @@ from bandit_core.worlds.state import TrueArm
 from bandit_tui.drawing import pictures
 from bandit_tui.drawing.arm_scales import noise_of, scale_of_means, scale_of_rewards
 from bandit_tui.drawing.axes import Scale, tick_row
-from bandit_tui.drawing.rows import Row, Span, fit, joined
+from bandit_tui.drawing.rows import Row, Span, fit, fit_label, joined
 
 BAR_CELLS = 4
 PICTURE_SHARE = 0.38  # of the width, at least
 BELIEF_SHARE = 0.62
 SHARP = 10  # a density that is this many times as high as a flat one fills its rows
 PRIORITIES = {  # among the columns. Any others come after these.
-    "bound": ("pulls", "estimate", "score", "truth", "bar"),
-    "belief": ("pulls", "best", "bar", "law", "score", "truth", "estimate"),
+    "bound": ("pulls", "estimate", "score", "truth", "late", "bar"),
+    "belief": ("pulls", "best", "late", "bar", "law", "score", "truth", "estimate"),
     "chance": ("pulls", "score", "detail 0", "estimate", "truth", "bar"),
 }
 
@@ -82,7 +82,7 @@ class ArmsView:
 
     def rows(self, arms: Sequence[int], width: int, height: int) -> list[Row]:
         """A heading, then `height` rows for each of `arms`."""
-        name_width = min(max(map(cell_len, self._names)), max(width // 6, 5))
+        name_width = min(max(map(cell_len, self._names)), max(width // 5, 5))
         columns = self._fitting(width - name_width - 2, height)
         heading = " " * (name_width + 2) + "".join(column.heading.rjust(column.width) for column in columns) + " "
         cells = max(width - len(heading), 0)
@@ -113,13 +113,18 @@ class ArmsView:
 
     def _figures(self, arm: int, name_width: int, columns: Sequence[Column]) -> Row:
         pointer, role = ("▶", "strong") if arm == self._pulled else (" ", "")
+        if self._is_out(arm):
+            pointer, role = "×", "faint"
         star = Span("★", "truth") if self._truth and self._moment.best[arm] else Span(" ", role)
         figures = [Span(column.text_of(arm).rjust(column.width), column.role or role) for column in columns]
-        return joined([Span(pointer + fit(self._names[arm], name_width), role), star, *figures, Span(" ")])
+        return joined([Span(pointer + fit_label(self._names[arm], name_width), role), star, *figures, Span(" ")])
 
     def _share_of_pulls(self, arm: int) -> float:
         """Against the arm with the most."""
         return float(self._decision.pulls[arm] / (self._decision.pulls.max() or 1))
+
+    def _is_out(self, arm: int) -> bool:
+        return bool(self._decision.out) and self._decision.out[arm]
 
     def _short_bar(self, arm: int) -> str:
         return pictures.bar(self._share_of_pulls(arm), BAR_CELLS)
@@ -144,6 +149,9 @@ class ArmsView:
         width = max(6, len(fixed(-size if truth.min() < 0 else size, size, 8).strip()) + 1)
         count_width = max(len(f"{decision.pulls.max():.0f}") + 1, 4)
         columns = {"pulls": Column("N", count_width, lambda arm: f"{decision.pulls[arm]:.0f}")}
+        if self._scenario.delay or self._scenario.batch > 1:
+            late_width = len(f"{self._scenario.delay + self._scenario.batch}") + 1
+            columns["late"] = Column("late", max(late_width, 5), lambda arm: f"{decision.late[arm]:.0f}", "dim")
         if height == 1:
             columns["bar"] = Column("", BAR_CELLS + 1, self._short_bar, "faint")
         columns["estimate"] = _figures_column("Q(a)", decision.estimates, size, width)
@@ -181,6 +189,8 @@ class ArmsView:
             picture = pictures.gauge(decision.estimates[arm], bound, self.scale, cells, height)
             if arm == self._pulled:
                 pictures.mark_next_estimate(picture, self._moment.estimates[arm], self.scale)
+        if self._is_out(arm):
+            picture = [[cell._replace(role="faint") for cell in row] for row in picture]
         if self._truth:
             pictures.mark_truth(picture, self._moment.truth[arm], self.scale)
         return picture

@@ -12,7 +12,9 @@ def legend(chart: Chart, at: float | None = None) -> list[Row]:
     items = []
     for line in sorted(chart.lines, key=lambda line: line.slot is None):
         value = "" if at is None else _value_at(chart, line, at)
-        if line.slot is None:
+        if line.is_upright:
+            items.append([Span("┊ ", "faint"), Span(line.label, "dim")])
+        elif line.slot is None:
             items.append([Span("⠒⠒ ", "faint"), Span(line.label + value, "dim")])
         elif not line.is_truth:
             action = "" if line.place is None else f"toggle_series({line.place})"

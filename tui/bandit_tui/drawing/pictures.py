@@ -32,8 +32,9 @@ def gauge(estimate: float, bound: float, scale: Scale, cells: int, height: int) 
     """A dot for the estimate, and a whisker from it to any bound. With more rows, they stand under bars."""
     picture = blank(cells, height)
     *bars, line = _without_gap(picture)
-    base = scale.cell(0.0, cells)
-    start = base if isnan(estimate) else scale.cell(estimate, cells)
+    start = scale.cell(0.0 if isnan(estimate) else estimate, cells)
+    # A bar that did not start from 0 would exaggerate, so it is then only a post.
+    base = scale.cell(0.0, cells) if scale.low <= 0 <= scale.high else start
     if not isnan(bound):
         end = scale.cell(bound, cells)
         _fill(line, start, end, Span("─", "notice"))

@@ -12,7 +12,7 @@ from bandit_core.hooks.state import Floats
 from bandit_tui.drawing.axes import Scale, tick_labels, tick_row
 from bandit_tui.drawing.braille import trace
 from bandit_tui.drawing.curves import Path, middles, path_of
-from bandit_tui.drawing.rows import Pale, Role, Row, Span, fit, joined, marker
+from bandit_tui.drawing.rows import Pale, Role, Row, Span, fit_label, joined, marker
 from bandit_tui.drawing.strips import strip_height, strip_lines
 
 BLANK = Span(" ", "faint")
@@ -56,11 +56,12 @@ class Plot:
     def _drawn_backdrop(self) -> list[list[Span]]:
         """What shows ahead of the playhead too."""
         backdrop = [[BLANK] * self._width for _ in range(self._height)]
-        marks = [mark for mark in self.chart.marks if self._x.low <= mark <= self._x.high]
+        uprights = [line.x[0] for line in self.chart.lines if line.is_upright]
+        marks = [mark for mark in (*uprights, *self.chart.marks) if self._x.low <= mark <= self._x.high]
         for column in {self.column_of(mark) for mark in marks[:1000]}:
             for row in backdrop:
                 row[column] = Span("┊", "faint")
-        self._stroke([line for line in self.chart.lines if line.slot is None], backdrop)
+        self._stroke([line for line in self.chart.lines if line.slot is None and not line.is_upright], backdrop)
         return backdrop
 
     def _draw_data(self) -> None:
@@ -126,7 +127,7 @@ class Plot:
             rows.append([Span("└".rjust(self._gutter) + line, "dim")])
         rows.append(labels)
         for name, cells in self._strip:
-            text = fit(name.text.rjust(self._gutter - 1), self._gutter - 1)
+            text = fit_label(name.text.rjust(self._gutter - 1), self._gutter - 1)
             rows.append([name._replace(text=f"{text} "), *joined(cells[:shown])])
         return rows
 

@@ -15,7 +15,15 @@ from bandit_core.files.documents import load
 from bandit_core.files.experiments import read_toml
 from bandit_core.hooks.registry import canonical
 
-LESSONS = ("greed", "exploring", "optimism", "thompson", "rare-clicks", "moving-world")  # in the order of a course
+LESSONS = (
+    "greed",
+    "exploring",
+    "optimism",
+    "thompson",
+    "rare-clicks",
+    "moving-world",
+    "stopping",
+)  # in the order of a course
 MOST_STOPS = 200
 EXPERIMENT_KEYS = ("policy", "runs", "steps", "seed")
 

@@ -1,6 +1,7 @@
 """From an experiment to the command that gives it."""
 
 import json
+import re
 import shlex
 from pathlib import Path
 from typing import Any
@@ -63,4 +64,8 @@ def _spell_entry(entry: Entry) -> str:
         text = spell_value(value).replace(" ", "")
         looks_like_a_number = isinstance(value, tuple) and "," not in text and "[" not in text
         words.append(f"{key}=[{text}]" if looks_like_a_number else f"{key}={text}")
-    return " ".join(words + ([f"label={shlex.quote(printable(entry.label))}"] if entry.label else []))
+    if entry.label:
+        label = printable(entry.label)
+        is_plain = re.fullmatch(r"[\w ]+", label)  # double quotes then spare the shell's own quoting a tangle
+        words.append(f'label="{label}"' if is_plain else f"label={shlex.quote(label)}")
+    return " ".join(words)

@@ -13,6 +13,7 @@ from bandit_core.hooks.state import Floats
 from bandit_core.maths.significance import beyond_chance
 
 Z = 1.959964  # for 95% intervals
+Z_OF_POWER = 0.841621  # for 80%
 SURE_ENOUGH = 0.95  # the chance of being best at which an arm should be shipped
 
 
@@ -32,6 +33,13 @@ class ArmEvidence(NamedTuple):
     lift: Range | None  # the same as a share of that mean, if it is above 0
 
 
+class Outlook(NamedTuple):
+    """The further visitors that a decision needs. None where the two best arms are level."""
+
+    if_gap_is_real: int | None
+    allowing_for_luck: int | None
+
+
 @dataclass(frozen=True)
 class Evidence:
     arms: tuple[ArmEvidence, ...]
@@ -40,6 +48,7 @@ class Evidence:
     ship: bool
     uneven_split: bool
     maximises: bool
+    outlook: Outlook | None  # while it is too early to say
 
 
 @lru_cache(maxsize=4)
@@ -59,14 +68,36 @@ def weigh(observed: Observations, control: int, sign: float) -> Evidence:
         arms.append(ArmEvidence(arm, p_best[place], next_shares[place], difference, lift))
     leader = max(arms, key=lambda each: each.p_best)
     counts = np.array([arm.count for arm in observed.arms], float)
+    ship = leader.p_best >= SURE_ENOUGH and observed.comparable and len(arms) > 1
+    is_open = not ship and observed.comparable and len(arms) > 1
     return Evidence(
         arms=tuple(arms),
         control=arms[control],
         leader=leader,
-        ship=leader.p_best >= SURE_ENOUGH and observed.comparable and len(arms) > 1,
+        ship=ship,
         uneven_split=beyond_chance(counts, np.full_like(counts, counts.mean()), freedom=len(counts) - 1),
         maximises=sign > 0,
+        outlook=_outlook(observed, sign, truths) if is_open else None,
     )
+
+
+def _outlook(observed: Observations, sign: float, truths: Floats) -> Outlook:
+    as_observed = np.array([[arm.fair_mean] for arm in observed.arms])
+    return Outlook(_more_visitors(observed, sign * as_observed), _more_visitors(observed, sign * truths))
+
+
+def _more_visitors(observed: Observations, merits: Floats) -> int | None:
+    """Split evenly, to give a test between the two best arms 80% power at a risk of 5%. The median over the draws."""
+    second, first = np.sort(merits, axis=0)[-2:]
+    rates = np.abs(first + second) / 2
+    variance = rates * (1 - rates) if observed.binary else float(np.mean(cautious_sds(observed) ** 2))
+    with np.errstate(all="ignore"):
+        each_needs = float(np.median(2 * variance * ((Z + Z_OF_POWER) / (first - second)) ** 2))
+    if not each_needs < 1e13:
+        return None
+    counts = np.array([arm.count for arm in observed.arms], float)
+    each_needs = max(each_needs, 1.25 * float(np.median(counts)), 10)  # a table that has not decided needs more
+    return int(float(f"{np.maximum(each_needs - counts, 0).sum():.2g}"))
 
 
 def _share_of_wins(draws: Floats) -> list[float]:

@@ -96,6 +96,19 @@ def recommendation(observed: Observations, evidence: Evidence) -> str:
     )
 
 
+def outlook(evidence: Evidence) -> list[str]:
+    """How much longer a test that is still open is likely to take."""
+    if not evidence.outlook:
+        return []
+    if_real, with_luck = evidence.outlook
+    if not if_real:
+        return ["The best two arms are level so far, so no number of more visitors is likely to decide."]
+    sentence = f"If the lead is real, a decision is likely to need about {if_real:,} more visitors, split evenly."
+    if with_luck and with_luck > 1.5 * if_real:
+        sentence += f" Part of it may be luck, which makes over {with_luck:,} as likely as not."
+    return [sentence]
+
+
 def _unwanted_reward(observed: Observations, evidence: Evidence) -> str:
     """The reward's name, if it is being maximised although it sounds like a bounce or a cost."""
     name = observed.columns.get("reward", "")

@@ -19,7 +19,7 @@ class ExploreThenCommit(IndexPolicy):
     name = "explore-then-commit"
     title = "A/B test"
     score_name = "estimate"
-    run_state = ("tested", "committed", "shipped")
+    run_state = ("tested", "committed", "shipped", "committed_mean")
 
     pulls: int | None = parameter(None, "Test pulls of each arm. Empty: (T/K)^⅔.", symbol="n", ge=1, le=MAX_STEPS)
 
@@ -35,6 +35,7 @@ class ExploreThenCommit(IndexPolicy):
         if run.tested == run.k and not run.committed:
             run.committed = True
             run.shipped = winner
+            run.committed_mean = run.arms[winner].mean
         return int(run.shipped) if run.committed else run.t % run.k
 
     def learn(self, arm: Arm, run: Run, reward: float) -> None:

@@ -176,9 +176,14 @@ class LabScreen(Screen[None]):
         elif self.lab.course:
             await self.app.run_action("leave_lesson")
 
+    def _first_chart(self) -> ChartPane | None:
+        """One that is on show, if any is."""
+        drawn = [pane for pane in self.chart_panes if pane.chart]
+        return min(drawn, key=lambda pane: not pane.display, default=None)
+
     def pane_to_zoom(self) -> Pane | None:
         """The focused pane or else the first chart, unless that is a chart with nothing to show."""
-        pane = self.focused if isinstance(self.focused, Pane) else next(iter(self.chart_panes), None)
+        pane = self.focused if isinstance(self.focused, Pane) else self._first_chart()
         if isinstance(pane, ChartPane) and not pane.chart:
             return None
         return pane

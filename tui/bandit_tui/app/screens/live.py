@@ -21,7 +21,7 @@ from bandit_tui.app.widgets.canvas import Canvas
 from bandit_tui.app.widgets.chart import ChartPane
 from bandit_tui.app.widgets.fields import without_policy
 from bandit_tui.app.widgets.setup import SetupColumn
-from bandit_tui.app.widgets.traces import TraceBoard, TracePane
+from bandit_tui.app.widgets.traces import EvidencePane, TraceBoard, TracePane
 from bandit_tui.app.widgets.watched import ArmsPane, PullsPane, rows_for_an_arm
 from bandit_tui.drawing.rows import Span
 
@@ -77,6 +77,7 @@ class LiveScreen(PlaybackScreen):
                         yield TracePane("Trace", id="trace")
                         yield PullsPane("Pulls", id="pulls")
                     with Horizontal(id="averages"):
+                        yield EvidencePane("Evidence", id="evidence")
                         for name, help in CHARTS.items():
                             yield ChartPane(help, id=name)
                 yield Canvas(id="legend")
@@ -94,6 +95,7 @@ class LiveScreen(PlaybackScreen):
         self.set_class(is_roomy and stage_width >= ROOM_FOR_TRACE, "tracing")
         self.set_class(bool(course and course.stop.keys.show == "charts"), "on-charts")
         self.set_class(not self.lab.shows_truth, "masked")
+        self.set_class(self._is_testing, "testing")
         if self.ready:
             self._size_arms()
 
@@ -119,7 +121,12 @@ class LiveScreen(PlaybackScreen):
 
     @property
     def _has_new_trace(self) -> bool:
-        return self.has_class("tracing") and self._board.tracer.has_news
+        return (self.has_class("tracing") or self._is_testing) and self._board.tracer.has_news
+
+    @property
+    def _is_testing(self) -> bool:
+        """Whether the watched policy can stop. Its evidence then takes the place of the average reward."""
+        return self.lab.experiment.lineup[self.lab.policy].policy.can_stop
 
     def on_screen_suspend(self) -> None:
         self._board.tracer.stop()
@@ -166,6 +173,10 @@ class LiveScreen(PlaybackScreen):
         pulls.follow(lab.watcher.spot, moment, Span(""))
         if self.has_class("tracing"):
             self._board.show([self.query_one(TracePane)], (lab.policy,), self.step, "5 side by side")
+        if self._is_testing:
+            tracer = self._board.tracer
+            tracer.follow((lab.policy,))
+            self.query_one(EvidencePane).follow(tracer.traces, moment, lab.log_steps)
 
     def _arms_message(self) -> Span:
         """Why there are no arms to show, if there are none."""
@@ -201,10 +212,12 @@ class LiveScreen(PlaybackScreen):
             "window": lab.axis.window,
             "front": lab.policy,
         }
-        ingredients = (lab.charted, options)
+        ingredients = (lab.charted, options, lab.shows_truth)
         if ingredients != self._charts_made_from:
             self._charts_made_from = ingredients
             self._charts = [curve_chart(*lab.charted, name, **options) for name in CHARTS]
+            if not lab.shows_truth:
+                self._charts = [chart.without_truth() for chart in self._charts]
         return self._charts
 
     def subject(self) -> Subject:
@@ -221,6 +234,11 @@ class LiveScreen(PlaybackScreen):
         self._setup_wanted = True
         self.lay_out()
         self.query_one(SetupColumn).focus_parameters()
+        self.call_after_refresh(self._reveal_focus)  # the column may only now have been laid out
+
+    def _reveal_focus(self) -> None:
+        if self.focused:
+            self.focused.scroll_visible(animate=False)
 
     def action_toggle_setup(self) -> None:
         self.minimize()

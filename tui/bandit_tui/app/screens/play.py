@@ -162,7 +162,7 @@ class PlayScreen(LabScreen):
             return [*self.KEYS, Key("z", "Chart", "zoom")]
         letters = SEAT_KEYS[: self.lab.experiment.scenario.size]
         return [
-            Key(f"{letters[0]}…{letters[-1]}", "Pull", ""),
+            Key(f"{letters[0]}…{letters[-1]}" if len(letters) > 1 else letters, "Pull", ""),
             Key("i", "Hints", "toggle_hints"),
             Key("←→", "Choose", "choose(1)"),
             Key("space", "Pull chosen", "pull"),

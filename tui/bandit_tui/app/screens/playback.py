@@ -10,6 +10,8 @@ from bandit_tui.app.dialogs.asking import ask_for_number, complain
 from bandit_tui.app.screens.charts import StepsScreen
 from bandit_tui.app.state.jobs import Stage
 from bandit_tui.app.widgets.bars import Key
+from bandit_tui.app.widgets.fields import edit_policy, policy_fields
+from bandit_tui.app.widgets.nudges import nudged
 from bandit_tui.app.widgets.traces import TracePane
 from bandit_tui.drawing.rows import Row, Span
 
@@ -28,6 +30,8 @@ class PlaybackScreen(StepsScreen):
         Binding("less_than_sign", "cycle_run(-1)", "Watch the previous run"),
         Binding("greater_than_sign", "cycle_run(1)", "Watch the next run"),
         Binding("number_sign", "choose_run", "Watch a run by its number"),
+        Binding("pageup,shift+up", "nudge(1)", "Turn the policy's first dial up"),
+        Binding("pagedown,shift+down", "nudge(-1)", "Turn it down"),
         Binding("m", "toggle_truth", "Mask the truth, or show it"),
     ]
 
@@ -118,6 +122,14 @@ class PlaybackScreen(StepsScreen):
     def action_toggle_truth(self) -> None:
         self.lab.shows_truth = not self.lab.shows_truth
         self.update()
+
+    def action_nudge(self, direction: int) -> None:
+        lab = self.lab
+        dial = next((field for field in policy_fields(lab.experiment, lab.policy) if field.dial), None)
+        if not dial or not (text := nudged(dial.text, dial.dial, direction)):
+            self.notify("This policy has no single number to turn. Its form is on Live.", timeout=3)
+            return
+        self.change(lambda: edit_policy(lab.experiment, lab.policy, {dial.key: text}))
 
     def change(self, edit: Callable[[], Experiment]) -> bool:
         try:

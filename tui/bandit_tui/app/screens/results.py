@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 
-from bandit_core.analysis.charts import curve_chart
+from bandit_core.analysis.charts import curve_chart, results_chart
 from bandit_core.analysis.results import Results
 from bandit_core.analysis.table_verdicts import cut_notice
 from bandit_core.analysis.verdicts import simulation_verdict
@@ -24,6 +24,10 @@ from bandit_tui.drawing.rows import Row, Span, paragraphs, wrapped
 
 MOST_ARMS = 4  # of a table. u shows them all.
 CHART_KEYS = ("l", "c", "kj", "z", "h", "b")  # which leave the footer while the chart is folded away
+STOPPED_HELP = (
+    "The share of runs that have stopped by each step. The upright line, where it applies, is the least that any "
+    "policy which keeps to the risk can need on average."
+)
 REGRET_HELP = (
     "What each policy has lost against always pulling a best arm, with its 95% band. The Lai-Robbins line is the "
     "least regret that a sound policy can have in the long run, so a good one may lie below it for now."
@@ -92,6 +96,7 @@ class ResultsScreen(StepsScreen):
         yield VerdictPane("Verdict", id="verdict")
         yield RankingPane("Ranking", id="ranking")
         with Horizontal(id="figures"):
+            yield ChartPane(STOPPED_HELP, id="stopped")
             yield ChartPane(REGRET_HELP, id="regret")
             with Vertical(id="details"):
                 yield SpreadPane("Regret over runs", id="spread")
@@ -101,7 +106,7 @@ class ResultsScreen(StepsScreen):
     def update_panes(self) -> None:
         lab = self.lab
         results = lab.results
-        chart = self.query_one(ChartPane)
+        stopped, regret = self.chart_panes
         state = (
             results,
             lab.experiment,
@@ -114,16 +119,19 @@ class ResultsScreen(StepsScreen):
             None if results else lab.status,  # it stands in for the verdict
         )
         self.set_class(lab.experiment.scenario.data is not None, "with-data")
+        self.set_class(lab.experiment.setting.can_stop, "stopping")
         if state != self._drawn:
             self._drawn = state
             self._show(results)
             curves = results.curves if results else None
             options: Any = {"log_x": lab.log_steps, "bands": self.bands, "hidden": lab.hidden}
-            chart.chart = curve_chart(
-                lab.experiment, curves, "regret", window=lab.axis.window, front=lab.policy, **options
-            )
-        chart.show_curves(chart.chart)
-        self.show_legend([chart], self.hidden_labels())
+            options |= {"window": lab.axis.window, "front": lab.policy}
+            regret.chart = curve_chart(lab.experiment, curves, "regret", **options)
+            can_stop = results and results.experiment.setting.can_stop
+            stopped.chart = results_chart(results, "stopped", **options) if results and can_stop else None
+        for pane in self.chart_panes:
+            pane.show_curves(pane.chart)
+        self.show_legend([pane for pane in self.chart_panes if pane.chart], self.hidden_labels())
 
     def _show(self, results: Results | None) -> None:
         lab = self.lab
@@ -148,7 +156,7 @@ class ResultsScreen(StepsScreen):
 
     def keys(self) -> Sequence[Key]:
         keys = super().keys()
-        if self.query_one(ChartPane).display:
+        if any(pane.display for pane in self.chart_panes):
             return keys
         kept = [key for key in keys if key.shown not in CHART_KEYS]
         return [*kept, Key("z", "Chart", "zoom"), Key("u", "Table", "app.show_data")]
@@ -162,8 +170,8 @@ class ResultsScreen(StepsScreen):
         return [Span(f"{lab.status.text}  ", "notice"), Span(runs)]
 
     def subject(self) -> Subject:
-        chart = self.query_one(ChartPane).chart
-        return Subject(self.lab.experiment, self.lab.results, [chart] if chart else [])
+        charts = [pane.chart for pane in self.chart_panes if pane.chart]
+        return Subject(self.lab.experiment, self.lab.results, charts)
 
     def action_cycle_policy(self, direction: int) -> None:
         if results := self.lab.results:

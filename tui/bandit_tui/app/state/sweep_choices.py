@@ -42,6 +42,10 @@ def targets(experiment: Experiment) -> dict[str, str]:
             if takes_a_number(declared):
                 offers = late if key.startswith("prior_") else found
                 offers.setdefault(f"{key} of {policy.name}", _values_near(getattr(policy, key), declared))
+        if policy.can_stop and "risk" not in type(policy).model_fields:
+            found.setdefault(f"risk of {policy.name}", "0.001, 0.01, 0.05, 0.2")
+        if policy.common.floor:
+            found.setdefault(f"floor of {policy.name}", f"0..{1 / scenario.size - 5e-5:.4f}:5")
     usable = scenario.numeric_keys()
     for key in [*(key for key in SCENARIO_VALUES if key in usable), *usable]:
         if values := _scenario_values(scenario, key):

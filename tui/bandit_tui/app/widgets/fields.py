@@ -13,6 +13,8 @@ from bandit_core.experiment.model import Experiment
 from bandit_core.experiment.scenario import GOALS, Scenario
 from bandit_core.hooks.hooked import is_list, notes_on, takes_a_number
 from bandit_core.policies.catalogue import policy_names
+from bandit_core.policies.common_keys import StopRule
+from bandit_core.policies.contract import Policy
 from bandit_core.worlds.catalogue import MOTIONS, REWARDS
 from bandit_core.worlds.motions.changes import Change
 from bandit_tui.app.widgets.form import Field
@@ -21,7 +23,9 @@ from bandit_tui.app.widgets.nudges import Dial
 RUN_KEYS = ("runs", "steps", "seed", "score_from")
 NO_MOTION = "none"
 MORE = "more"
+MORE_OF_POLICY = "more-keys"
 NOTHING_MORE = "…"
+POLICY_EXTRAS: dict[str, dict[str, Any]] = {"a stopping rule": {"stop": "sequential"}, "a floor": {"floor": 0.2}}
 CYCLES = 4  # of a season that is switched on without a period
 PLACEHOLDERS = {
     "means": "drawn",
@@ -139,7 +143,21 @@ def policy_fields(experiment: Experiment, place: int) -> Iterator[Field]:
         choices = ("true", "false", "true, false") if declared.annotation is bool else ()
         more = "Numbers, with commas." if is_list(declared) else "A list makes one policy for each value."
         yield Field(key, f"{declared.description} {more}", text, choices, "auto", dial=_dial(declared))
+    yield from _common_fields(contender.policy, entry)
     yield Field("label", "A name of your own for the legend.", printable(entry.label or ""), placeholder="auto")
+
+
+def _common_fields(policy: Policy, entry: Entry) -> Iterator[Field]:
+    """Those in use, and a way to switch the others on."""
+    in_use = {*entry.settings, *(("stop", "risk", "look") if policy.can_stop else ())}
+    for key, declared in policy.declared().items():
+        if key in in_use and key not in type(policy).model_fields:
+            text = spell_value(entry.settings.get(key, policy.stop_rule if key == "stop" else declared.default))
+            rules = [rule for rule in get_args(StopRule) if rule != "own" or policy.has_own_rule()]
+            yield Field(key, declared.description or "", text, rules if key == "stop" else (), dial=_dial(declared))
+    offers = [name for name, changes in POLICY_EXTRAS.items() if not changes.keys() & {*in_use, *policy.fields()}]
+    if offers:
+        yield Field(MORE_OF_POLICY, "Keys that any policy takes.", NOTHING_MORE, (NOTHING_MORE, *offers), label=MORE)
 
 
 def edit_policy(experiment: Experiment, place: int, edits: dict[str, str]) -> Experiment:
@@ -148,7 +166,10 @@ def edit_policy(experiment: Experiment, place: int, edits: dict[str, str]) -> Ex
     if "name" in edits:
         entries[index] = Entry.of(edits["name"]).edit(label=entries[index].label)
     else:
-        changes = {key: parse_values(text, key) for key, text in edits.items() if key != "label"}
+        changes = {key: parse_values(text, key) for key, text in edits.items() if key not in ("label", MORE_OF_POLICY)}
+        changes |= POLICY_EXTRAS.get(edits.get(MORE_OF_POLICY, ""), {})
+        if changes.get("floor") and MORE_OF_POLICY in edits:
+            changes["floor"] = float(f"{changes['floor'] / experiment.scenario.size:.1g}")
         if "label" in edits:
             changes["label"] = edits["label"].strip() or None
         entries[index] = entries[index].edit(**changes)
@@ -163,8 +184,8 @@ def without_policy(experiment: Experiment, place: int) -> Experiment:
     entry = experiment.policy[index]
     entries = list(experiment.policy)
     others = [each.policy for at, each in enumerate(experiment.lineup) if each.entry == index and at != place]
-    rest = [entry.edit(**{key: getattr(other, key) for key in entry.lists}) for other in others]
+    rest = [entry.edit(**{key: other.fields()[key] for key in entry.lists}) for other in others]
     if len(entry.lists) == 1 and others:
-        rest = [entry.edit(**{key: [getattr(other, key) for other in others] for key in entry.lists})]
+        rest = [entry.edit(**{key: [other.fields()[key] for other in others] for key in entry.lists})]
     entries[index : index + 1] = rest
     return experiment.edit(policy=entries)

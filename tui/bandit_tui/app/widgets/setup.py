@@ -108,10 +108,10 @@ class SetupColumn(Vertical):
         return rows
 
     def focus_parameters(self) -> None:
-        """The first of the chosen policy's, or else its name."""
+        """The chosen policy's first number, or else its name."""
         if self.ready:
-            name, *parameters, _ = self.query_one("#policy-form", Form).rows.values()
-            next(iter(parameters), name).editor.focus()
+            name, *others = self.query_one("#policy-form", Form).rows.values()
+            next((row for row in others if row.field.dial), name).editor.focus()
 
     def _explain(self) -> None:
         """The foot of the column grows upward for a problem, so that no field moves."""

@@ -42,9 +42,9 @@ class WatchedPane(Pane):
 class ArmsPane(WatchedPane):
     help_text = (
         "One run of one policy, as it chose the pull marked ▶. N is an arm's pulls, ● its estimate Q, and ○ where this "
-        "pull's reward moves that. ◆ is its true mean q* (◈ where two marks meet), and ★ the best arm. The picture "
-        "shows what the policy decides by: a whisker to a bound, a bar for a chance, or a belief with ┃ its draw and "
-        "P(best). v shows each arm's spread of rewards instead, and m masks the truth."
+        "pull's reward moves that. ◆ is its true mean q* (◈ where two marks meet), ★ the best arm, and × one that is "
+        "out of the race. The picture shows what the policy decides by: a whisker to a bound, a bar for a chance, or a "
+        "belief with ┃ its draw and P(best). v shows each arm's spread of rewards instead, and m masks the truth."
     )
     ridges = False
     shows_truth = True
@@ -66,12 +66,27 @@ class ArmsPane(WatchedPane):
         truth_hint = "m mask" if self.shows_truth else "m unmask"
         self.set_titles(f"Arms: {label}, {which}", with_hints(view.key, ["<> run", truth_hint, "v spread"], width))
         rows_each = rows_for_an_arm(scenario.size, height)
-        arms = range(scenario.size)[top : top + max(height - 1, 0)]
+        arms = _arms_in_view(scenario.size, moment, top, max(height - 1, 0), self.shows_truth)
         try:
             with blaming_plugins():  # the spread of a user's rewards is sampled as plain Python
                 return view.rows(arms, width, rows_each), scenario.size * rows_each + 1
         except PolicyError as error:
             return wrapped(str(error), width, "error"), 0
+
+
+def _arms_in_view(count: int, moment: Moment, top: int, rows: int, truth: bool) -> list[int]:
+    """Those scrolled to. The arm just pulled and the best one take the last rows when they would be out of sight."""
+    arms = list(range(count)[top : top + rows])
+    musts = [moment.recent[-1].arm] if moment.recent else []
+    if truth:
+        musts.append(int(moment.best.argmax()))
+    if rows < 5 or top + rows >= count:
+        return arms
+    kept = arms[: rows - len(musts)]
+    for arm in dict.fromkeys([*musts, *arms[len(kept) :]]):
+        if arm not in kept and len(kept) < rows:
+            kept.append(arm)
+    return kept
 
 
 def rows_for_an_arm(arms: int, height: int) -> int:
@@ -106,7 +121,8 @@ class PullsPane(WatchedPane, inherit_bindings=False):
         self.set_titles("Pulls", "earlier: End returns" if spot.listed_until else "")
         if not moment.recent:
             return wrapped("No pull yet. Space plays or pauses, and . makes one pull.", width, "dim"), 0
-        story = wrapped(moment.reason, width) + wrapped(moment.update, width, "accent")
+        reason = f"At step {moment.step:,}: {moment.reason}" if spot.listed_until else moment.reason
+        story = wrapped(reason, width) + wrapped(moment.update, width, "accent")
         # The story keeps the same room from step to step, so that the list does not jump.
         self.room = max(height - max(len(story), 5 if height > 9 else 4), 1)
         rows = _pull_rows(spot.experiment, moment, self.pulls[-self.room :], width, self.shows_truth)
