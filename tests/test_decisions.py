@@ -93,7 +93,7 @@ def test_a_plug_in_declares_its_picture():
     experiment = Experiment(scenario={"means": [0, 1]}, policy="jeffreys")
     text = "\n".join(pane(experiment, 3, width=120, height=4))
     assert all(words in text for words in ("P(best)", "wins", "Beta(0.5, 1.5)", "Beta(1.5, 0.5)", "┃"))
-    with pytest.raises(PolicyError, match="line"):
+    with pytest.raises(PolicyError, match="belief must return"):
         pane(experiment, 60)
 
 

@@ -192,6 +192,7 @@ def stopping(peek, shares, race, tracking, slow):
     race.says(
         "the last rival is gone at step 769", race.at().trial.stop_step == 769 and sum(race.at().decision.out) == 4
     )
+    race.says("risk of 20%", race.experiment.lineup[2].policy.common.risk == 0.2)
     results = run(tracking.experiment)
     tracking.says("When that crosses the threshold", tracking.at().trial.stop_step)
     tracking.says("under 1,500 steps", 1300 < results.estimate("stop_step").mean < 1500)

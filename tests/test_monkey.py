@@ -82,4 +82,5 @@ async def test_no_sequence_of_actions_ends_the_app(monkeypatch):
             await act(pilot, chance)
             visited[type(app.screen).__name__] += 1
             assert app.is_running and not app.lab.error
+        await pilot.pause()  # the last keys must land before the test takes the screens away
     assert {"LiveScreen", "ResultsScreen", "SweepScreen", "PlayScreen", "TraceScreen"} <= set(visited)

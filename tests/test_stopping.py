@@ -132,8 +132,10 @@ def test_the_guides_rule_of_ones_own_stops(debug):
     exec(blocks("stopping.md", "python")[0], {"__name__": "notebook"})
     experiment = Experiment(scenario={"means": [0, 1]}, policy=["ahead lead=6 look=4"], runs=5, steps=50)
     results = run(experiment, debug=debug)
-    assert results.per_run("stop_step").tolist() == [8] * 5 and not results.per_run("wrong_stop").any()
-    assert "Its own rule named Arm 2" in Replay(experiment).at(20).update
+    stop = int(results.per_run("stop_step")[0])
+    before, then = (Replay(experiment).at(step) for step in (stop - 4, stop))
+    assert stop % 4 == 0 and before.pulls[1] < 6 <= then.pulls[1] and not results.per_run("wrong_stop").any()
+    assert "Its own rule named Arm 2" in then.update
 
 
 def test_a_plug_ins_own_floor_keeps_its_meaning():
@@ -182,13 +184,15 @@ def test_the_verdict_speaks_of_time_and_errors():
 
 
 def test_the_measures_reach_tables_sweeps_and_files(cli):
-    options = ("--means", "0.3,0.6", "--runs", 30, "--policy", "lucb risk=0.001,0.1")
+    options = ("--means", "0.3,0.6", "--runs", 30, "--policy", "lucb risk=0.001,10%")
     report = cli("run", *options, "--out", "r.json", "--chart", "stopped", "--out", "r.svg", "--json").json
     assert cli("run", "r.json", "--json").json["policies"] == report["policies"]
     assert "least possible mean" in Path("r.svg").read_text()
     swept = cli("sweep", *options, "--measure", "stop_step", "--json").json["sweep"]
     assert [row["mean"] for row in swept] == [row["stop_step"] for row in report["policies"]] and swept[1]["best"]
-    assert "At step" in cli("run", *options).out and "At step" not in cli("run", "--runs", 9).out
+    assert "never stopped" in cli("sweep", *options, "--measure", "stop_step", "--steps", 30).out
+    cli("run", "--chart", "stopped", "--out", "x.svg").assert_refused("can stop")
+    assert "Bias" in cli("run", *options).out and "At step" not in cli("run", "--runs", 9).out
 
 
 @at_both_sizes

@@ -10,7 +10,7 @@ import numpy as np
 from bandit_core.analysis.results import Curves, Results
 from bandit_core.analysis.studies import Study, StudyCurve
 from bandit_core.analysis.theory import lai_robbins, least_pulls
-from bandit_core.common.errors import check_known
+from bandit_core.common.errors import InputError, check_known
 from bandit_core.common.text import number
 from bandit_core.experiment.model import Experiment
 from bandit_core.hooks.state import Floats
@@ -145,14 +145,13 @@ def results_chart(results: Results, name: ChartName, **options: Any) -> Chart:
     if name != "stopped":
         return curve_chart(results.experiment, results.curves, name, **options)
     experiment = results.experiment
+    check_chart(experiment, name)
     chart = curve_chart(experiment, results.curves, "optimal", **options)
     lines = _bound_on_pulls(experiment)
     for line in chart.lines:
         assert line.place is not None
         if experiment.lineup[line.place].policy.can_stop:
-            has_stopped = results.per_run("stopped", line.place) > 0
-            times = np.sort(results.per_run("stop_step", line.place)[has_stopped])
-            shares = np.searchsorted(times, line.x, "right") / results.runs
+            shares = results.stopped_by_step(line.place)
             margin = None if line.margin is None else 1.96 * np.sqrt(shares * (1 - shares) / results.runs)
             lines.append(replace(line, y=shares, margin=margin))
     # Where few runs stop, as between equal arms, a scale up to 100% would hide the very shares that matter.
@@ -160,6 +159,11 @@ def results_chart(results: Results, name: ChartName, **options: Any) -> Chart:
     return replace(
         chart, title="Runs that have stopped", lines=lines, y_range=(0.0, max(most, 0.01)) if most < 0.5 else None
     )
+
+
+def check_chart(experiment: Experiment, name: str) -> None:
+    if name == "stopped" and not experiment.setting.can_stop:
+        raise InputError("No policy here can stop, so there is no such chart. Give one stop=sequential.", "chart")
 
 
 def _bound_on_pulls(experiment: Experiment) -> list[Line]:

@@ -130,6 +130,11 @@ class Results:
             raise InputError(f"These results were saved without {measure}. Run them again with --rerun.", "measure")
         return self.totals[self.measures.index(measure), self.experiment.place(policy)]  # type: ignore[no-any-return]
 
+    def stopped_by_step(self, policy: int | str = 0) -> Floats:
+        """The share of runs that have stopped, at each of `steps`."""
+        times = np.sort(self.per_run("stop_step", policy)[self.per_run("stopped", policy) > 0])
+        return np.searchsorted(times, self.steps, "right") / self.runs
+
     def has(self, measure: str) -> bool:
         declared = MEASURES[measure]
         return measure in self.measures or bool(declared.otherwise and not declared.applies(self.experiment.setting))
@@ -174,6 +179,8 @@ class Results:
                     band = [None] * len(mean) if margin is None else (mean + side * margin).tolist()
                     columns[f"{series}_{end}"] = band
             columns["best_reward"] = self.curves.mean("best").tolist()
+            if self.experiment.setting.can_stop:
+                columns["stopped"] = self.stopped_by_step(place).tolist()
             yield from (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
 
     def run_records(self) -> Iterator[dict[str, Any]]:

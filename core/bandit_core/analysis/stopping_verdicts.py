@@ -3,6 +3,7 @@
 from math import comb, sqrt
 
 from bandit_core.analysis.results import Results, critical_value
+from bandit_core.analysis.studies import Study
 from bandit_core.common.text import listed, percent, with_margin
 
 MOST_CUT_OFF = 0.05  # of a policy's runs, for its mean time to be trusted
@@ -16,7 +17,7 @@ def stopping_verdict(results: Results) -> list[str]:
         return _best_answers(results) if experiment.setting.seeks_best_arm else []
     if has_no_winner(results):
         return [
-            f"No arm is best, so every stop is a false positive: {_shares(results, 'wrong_stop', stoppers)}.",
+            f"No arm beats all others, so every stop is a false positive: {_shares(results, 'wrong_stop', stoppers)}.",
             *_overruns(results, stoppers),
         ]
     errors = f"Runs that stop on a wrong arm: {_shares(results, 'wrong_stop', stoppers)}."
@@ -49,8 +50,22 @@ def _names(results: Results, places: list[int]) -> str:
     )
 
 
+def _has_a_mean_time(results: Results, place: int) -> bool:
+    return results.estimate("stopped", place).mean >= 1 - MOST_CUT_OFF - 1e-9
+
+
+def cut_off_notice(study: Study) -> list[str]:
+    """For a study of the time to stop."""
+    places = range(len(study.experiment.lineup))
+    if study.measure != "stop_step" or all(_has_a_mean_time(each, place) for each in study.results for place in places):
+        return []
+    return [
+        f"At some settings over {MOST_CUT_OFF:.0%} of runs never stopped, so their mean times are too low to trust."
+    ]
+
+
 def _times(results: Results, stoppers: list[int]) -> list[str]:
-    timed = [place for place in stoppers if 1 - results.estimate("stopped", place).mean <= MOST_CUT_OFF]
+    timed = [place for place in stoppers if _has_a_mean_time(results, place)]
     sentences = []
     if timed:
         first, *others = sorted(timed, key=lambda place: results.estimate("stop_step", place).mean)

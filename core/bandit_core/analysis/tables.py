@@ -44,4 +44,7 @@ def method_line(experiment: Experiment, runs: int) -> str:
     if experiment.score_from > 1:
         size += f", scored from step {experiment.score_from:,}"
     line = f"{experiment.scenario.summary()}. {size}, seed {experiment.seed}."
+    risks = sorted({each.policy.common.risk for each in experiment.lineup if each.policy.can_stop})
+    if len(risks) == 1:
+        line += f" Tests at a risk of {risks[0]:g}."
     return f"{line} 95% intervals." if runs > 1 else line

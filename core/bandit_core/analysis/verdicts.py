@@ -37,7 +37,8 @@ def table_verdict(scenario: Scenario) -> list[str]:
     """Whether to ship an arm, then any cautions, and how many more visitors it may take."""
     if not scenario.observed or not scenario.evidence:
         return []
-    observed, evidence = scenario.observed, scenario.evidence
+    observed = scenario.observed
+    evidence = scenario.evidence
     return [recommendation(observed, evidence), *cautions(observed, evidence), *outlook(evidence)]
 
 

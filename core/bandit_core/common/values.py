@@ -41,6 +41,9 @@ def _parse_word(text: str) -> Any:
     for number in (int, float):
         with suppress(ValueError):
             return number(text)
+    if text.endswith("%"):
+        with suppress(ValueError):
+            return float(f"{text[:-1].strip()}e-2")
     with suppress(ValueError, ArithmeticError):
         top, bottom = text.split("/")
         return float(top) / float(bottom)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bandit_core.engine.luck import Luck
 from bandit_core.engine.plan import Plan
@@ -45,31 +46,37 @@ class Block:
 
         model = self.experiment.scenario.reward_model
         merits = self.luck.merits()
+        gaps = merits.max(axis=0) - merits
         is_best = self.luck.are_best(merits)
         regret_of_arms = self.luck.regret_of_arms()
+        by_rank = self._cells_by_rank(merits)
         measures = kept_measures(self.experiment.setting)
         totals = np.empty((len(measures), len(self.players), self.runs))
         pulls = np.empty((len(self.players), self.experiment.scenario.size))
         for place, player in enumerate(self.players):
             end = sums_at[steps][place]
             merits_at_answer = player.stopper.merits_at_answer() if player.stopper else merits
-            errors = model.in_user_units(player.means_at_answer()) - model.sign * merits_at_answer
+            last_look = min(player.policy.common.last_look or steps, steps)
+            answer = player.answer()
+            error = model.sign * player.error_of(answer, merits_at_answer, model.offset)
             record = RunRecord(
                 regret=end.regret,
                 scored=_stretch(sums_at[before_scoring][place], end, steps - before_scoring),
                 last_tenth=_stretch(sums_at[before_last_tenth][place], end, steps - before_last_tenth),
                 pulls=player.pulls,
-                answer=player.answer(),
+                answer=answer,
                 merits=merits,
+                gaps=gaps,
                 is_best=is_best,
                 regret_of_arms=regret_of_arms,
-                stop_step=np.where(player.stop_step > 0, player.stop_step, steps),
+                stop_step=np.where(player.stop_step > 0, player.stop_step, last_look),
                 has_stopped=player.stop_step > 0,
                 was_best=self.luck.are_best(merits_at_answer) if player.stopper else is_best,
-                errors=np.where(np.isnan(errors), 0.0, errors),
+                answer_error=error,
             )
             totals[:, place] = [measure.of(record)[: self.runs] for measure in measures]
-            pulls[place] = self._pulls_of_each_arm(record)
+            in_order = record.pulls[:, : self.runs] if by_rank is None else record.pulls.take(by_rank)
+            pulls[place] = in_order.sum(axis=1)
         return Outcome(self.runs, self.moments(), totals, pulls)
 
     def play_until(self, step: int, stopped: Callable[[], bool]) -> bool:
@@ -86,11 +93,12 @@ class Block:
     def moments(self) -> Floats:
         return np.array([player.score.moments for player in self.players])
 
-    def _pulls_of_each_arm(self, record: RunRecord) -> Floats:
-        pulls = record.pulls
-        if self.experiment.scenario.arms:  # drawn arms have no identity across runs, so they are ranked, best first
-            pulls = np.take_along_axis(pulls, np.argsort(-record.merits, axis=0, kind="stable"), axis=0)
-        return pulls[:, : self.runs].sum(axis=1)  # type: ignore[no-any-return]
+    def _cells_by_rank(self, merits: Floats) -> NDArray[np.intp] | None:
+        """Drawn arms have no identity across runs, so their pulls are summed by rank, best first."""
+        if not self.experiment.scenario.arms:
+            return None
+        ranks = np.argsort(-merits[:, : self.runs], axis=0, kind="stable")
+        return ranks * self.luck.lanes + np.arange(self.runs)
 
 
 def _stretch(start: Sums, end: Sums, steps: int) -> Stretch:

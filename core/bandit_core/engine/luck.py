@@ -1,6 +1,7 @@
 """The world in a block of runs: its arms and its noise, drawn once for the whole line-up, a slice at a time."""
 
 from bisect import bisect
+from functools import cached_property
 from math import inf
 from typing import Any
 
@@ -170,7 +171,7 @@ class Luck:
             state.buffers = buffers
         return merits
 
-    @property
+    @cached_property
     def tolerance(self) -> float:
         """The relative gap within which two merits are equal."""
         return ROUNDING if self.rewards.owner.overrides("expected") else 0.0

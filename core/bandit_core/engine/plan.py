@@ -16,7 +16,9 @@ from bandit_core.engine.referee import Referee
 from bandit_core.experiment.model import Experiment
 from bandit_core.experiment.sizing import bin_ends
 from bandit_core.hooks.hooked import Hooked
+from bandit_core.hooks.state import Shapes
 from bandit_core.policies.contract import Policy
+from bandit_core.policies.declarations import shapes_of
 
 
 class Part(NamedTuple):
@@ -25,6 +27,8 @@ class Part(NamedTuple):
     owner: Any
     program: Program
     lists: Mapping[str, NDArray[Any]]
+    values: Mapping[str, float] = {}  # for its header
+    shapes: Shapes = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +60,27 @@ class Plan:
 
     @cached_property
     def players(self) -> list[Part]:
-        model = self.experiment.scenario.reward_model
-        return [self._part(policy, policy_recipe(policy, model)) for policy in self.policies]
+        return [self._player(policy) for policy in self.policies]
+
+    def _player(self, policy: Policy) -> Part:
+        scenario = self.experiment.scenario
+        model = scenario.reward_model
+        prior = policy.prior_on(model)
+        values = {
+            "horizon": self.experiment.steps,
+            "width": policy.reward_width(model),
+            "trials": model.trials,
+            "reward_origin": model.origin,
+            "_prior_weight": prior.weight,
+            "_prior_total": prior.total,
+            "risk": policy.common.risk,
+            "_risk": policy.common.risk,  # which a field of the policy's own cannot hide
+            "_floor": policy.common.floor,
+        }
+        recipe = policy_recipe(policy, model)
+        arrays = recipe.layout.run_arrays + recipe.layout.arm_arrays
+        shapes = shapes_of(policy, arrays, scenario.size, self.experiment.steps)
+        return self._part(policy, recipe)._replace(values=values, shapes=shapes)
 
     @cached_property
     def referee(self) -> Part:

@@ -17,8 +17,8 @@ from bandit_core.engine.stopper import Stopper
 from bandit_core.experiment.sizing import pending_size
 from bandit_core.hooks.locating import located, source_file, where_hook
 from bandit_core.hooks.state import Floats, State
+from bandit_core.measures.record import weighted
 from bandit_core.policies.contract import ChancePolicy, Policy
-from bandit_core.policies.declarations import shapes_of
 
 NO_PULLS = np.empty(0, loop.PULL)
 
@@ -30,21 +30,9 @@ class Player:
         model = scenario.reward_model
         self.policy: Policy = part.owner
         self._luck = luck
-        prior = self.policy.prior_on(model)
-        values = {
-            "horizon": steps,
-            "width": self.policy.reward_width(model),
-            "trials": model.trials,
-            "reward_origin": model.origin,
-            "_prior_weight": prior.weight,
-            "_prior_total": prior.total,
-            "risk": self.policy.common.risk,
-            "_risk": self.policy.common.risk,  # which a field of the policy's own cannot hide
-            "_floor": self.policy.common.floor,
-        }
-        layout = part.program.recipe.layout
-        shapes = shapes_of(self.policy, layout.run_arrays + layout.arm_arrays, scenario.size, steps)
-        self.instance = Instance(part.program, self.policy, scenario.size, luck.lanes, values, part.lists, shapes)
+        self.instance = Instance(
+            part.program, self.policy, scenario.size, luck.lanes, part.values, part.lists, part.shapes
+        )
         self.state = state = self.instance.state
         state.run_field("_key")[:] = luck.keys[POLICY].view(np.float64)
         self._choose = part.program.recipe.kernels[0]
@@ -141,14 +129,15 @@ class Player:
             leading = np.where(self.stop_step > 0, self.stopper.answers(len(scores)), leading)
         return leading / leading.sum(axis=0)  # type: ignore[no-any-return]
 
-    def means_at_answer(self) -> Floats:
-        """By arm and run: the observed means when it gave its answer, as it sees rewards. NaN where there is none."""
+    def error_of(self, answer: Floats, merits: Floats, offset: float) -> Floats:
+        """By run: the answer's observed merit when it was given, minus its true one. 0 if it has had no reward."""
         state = self.state
-        means = np.where(state.arm_field("n") > 0, state.arm_field("mean"), np.nan)
-        if "committed_mean" in state.layout.run_fields and "committed" in state.layout.run_fields:
-            has_committed = self.by_run(state.run_field("committed") > 0) & (self.stop_step == 0)  # type: ignore[arg-type]
-            return np.where(has_committed, self.by_run(state.run_field("committed_mean")), self.by_run(means))
-        return self.by_run(means)
+        observed = weighted(answer, self.by_run(state.arm_field("mean")))
+        if {"committed", "committed_mean"} <= set(state.layout.run_fields):
+            has_committed = (self.by_run(state.run_field("committed")) > 0) & (self.stop_step == 0)
+            observed = np.where(has_committed, self.by_run(state.run_field("committed_mean")), observed)
+        has_reward = weighted(answer, self.by_run(state.arm_field("n"))) > 0
+        return np.where(has_reward, observed - offset - weighted(answer, merits), 0.0)
 
     def _advance(self, seat: loop.Seat, trace: loop.Trace, start: int, stop: int) -> None:
         self._luck.rewards.state.attach(choices=self._house.pulled)

@@ -17,7 +17,7 @@ from bandit_core.policies.contract import Policy
 from bandit_core.policies.declarations import declared_by, shapes_of
 
 EXACT_STEPS = 10_000
-SHORT_STEPS = 30
+SHORT_STEPS = 200
 VECTOR = 8  # runs that the widest processors handle in one instruction
 CURVE_BYTES = len(SERIES) * 2 * 8  # for each point and policy: a mean and a spread of each series
 
@@ -44,7 +44,7 @@ def block_count(scenario: Scenario, runs: int, steps: int) -> int:
     The line-up and the workers play no part, so they cannot change the order in which figures are summed.
     """
     # Very short runs take less time than starting their block does, so they go in wider ones.
-    widening = 4 if steps <= SHORT_STEPS else 1
+    widening = min(max(SHORT_STEPS // steps, 1), 4)
     widest = min(
         1024 * widening,
         max(256, runs // 16),  # enough blocks to share out, and to show progress

@@ -60,7 +60,9 @@ class Layout(NamedTuple):
 
     def arm_row(self, name: str) -> int:
         """Of a field, or of the first one present that an alias can stand for."""
-        return next(self.arm_fields.index(each) for each in ALIASES.get(name, (name,)) if each in self.arm_fields)
+        if name in self.arm_fields:
+            return self.arm_fields.index(name)
+        return next(self.arm_fields.index(each) for each in ALIASES[name] if each in self.arm_fields)
 
     def all_wholes(self) -> tuple[str, ...]:
         return (*(CLOCK.names or ()), *self.wholes)

@@ -30,7 +30,7 @@ class Measure:
 
 
 def _stopped_wrongly(run: RunRecord) -> Floats:
-    is_right = ((run.answer * run.was_best).sum(axis=0) == 1) & (run.was_best.sum(axis=0) == 1)
+    is_right = (run.of_answer(run.was_best) == 1) & (run.was_best.sum(axis=0) == 1)
     return (run.has_stopped & ~is_right).astype(float)  # type: ignore[no-any-return]
 
 
@@ -48,7 +48,7 @@ _DECLARED = (
         heading="Found best",
         title="Found the best arm",
         meaning="The share of runs whose answer is a best arm at the end. A tie counts as the chance of a right pick.",
-        of=lambda run: (run.answer * run.is_best).sum(axis=0),
+        of=lambda run: run.of_answer(run.is_best),
         is_share=True,
     ),
     Measure(
@@ -65,7 +65,7 @@ _DECLARED = (
         name="stop_step",
         heading="At step",
         title="Steps to a decision",
-        meaning="The step at which a run stopped, or `steps` if it did not.",
+        meaning="The step at which a run stopped, or else `steps`, or any `last_look`.",
         of=lambda run: run.stop_step,
         better="lower",
         applies=lambda setting: setting.can_stop,
@@ -87,7 +87,7 @@ _DECLARED = (
         heading="Simple regret",
         title="Simple regret",
         meaning="The best true mean minus the answer's, at the end.",
-        of=lambda run: (run.answer * (run.merits.max(axis=0) - run.merits)).sum(axis=0),
+        of=lambda run: run.of_answer(run.gaps),
         better="lower",
         applies=lambda setting: setting.can_stop or setting.seeks_best_arm,
     ),
@@ -96,7 +96,7 @@ _DECLARED = (
         heading="Bias",
         title="Bias of the answer's mean",
         meaning="The answer's observed mean when it was given, minus its true mean: the winner's curse.",
-        of=lambda run: (run.answer * run.errors).sum(axis=0),
+        of=lambda run: run.answer_error,
         better="nearer 0",
         applies=lambda setting: setting.can_stop or setting.seeks_best_arm,
     ),

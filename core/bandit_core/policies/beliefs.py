@@ -114,6 +114,13 @@ class InverseGammaBelief(Belief):
         return f"InvGamma({_count(self.shape)}, {_count(self.scale)})"
 
 
+def checked(belief: object) -> Belief | None:
+    """What a plug-in's `belief` gave."""
+    if belief is None or isinstance(belief, Belief):
+        return belief
+    raise TypeError("belief must return posterior(run, n, total), a BetaBelief, a NormalBelief or None")
+
+
 def posterior(run: Run, n: float, total: float) -> Belief | None:
     """The distribution that `posterior_draw` draws from. None where there is neither a reward nor a prior."""
     if run.family == BOUNDED:

@@ -12,7 +12,7 @@ from bandit_core.common.limits import MAX_MAGNITUDE
 from bandit_core.common.text import brief, fraction, number
 from bandit_core.hooks.hooked import Hooked, parameter
 from bandit_core.hooks.layout import Array
-from bandit_core.policies.beliefs import Belief, posterior
+from bandit_core.policies.beliefs import Belief, checked, posterior
 from bandit_core.policies.common_keys import CommonKeys, StopRule
 from bandit_core.policies.narration import Words
 from bandit_core.policies.priors import Prior, prior_for
@@ -222,7 +222,7 @@ class IndexPolicy(Policy):
             return f"{words.name(arm)} has no reward yet, so it goes first."
         if not self.score_is_reward:
             return f"{words.name(arm)} has the best {self.score_name}, {number(arm.score)}{words.ties(arm, run)}."
-        if belief := self.belief(arm, run):
+        if belief := checked(self.belief(arm, run)):
             lead = f"{words.name(arm)} has the {words.best} {self.score_name}{words.ties(arm, run)}"
             return f"{lead}: {words.value(arm.score)}, from {words.belief(belief)}."
         has_bonus = arm.n and arm.score != arm.estimate

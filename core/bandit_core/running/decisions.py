@@ -10,7 +10,7 @@ import numpy as np
 from bandit_core.common.errors import PolicyError
 from bandit_core.hooks.locating import located, source_file
 from bandit_core.hooks.state import Floats
-from bandit_core.policies.beliefs import Belief, chances_of_highest
+from bandit_core.policies.beliefs import Belief, chances_of_highest, checked
 from bandit_core.policies.contract import Policy
 from bandit_core.policies.state import Run
 from bandit_core.worlds.reward_model import RewardModel
@@ -45,10 +45,7 @@ class Decision:
         if self._policy.decides_by() != "belief" or len(self.pulls) > MOST_ARMS:
             return []
         with blaming(self._policy):
-            beliefs = [self._policy.belief(arm, self._run) for arm in self._run.arms]
-            if not all(isinstance(belief, Belief | None) for belief in beliefs):
-                raise TypeError("belief must return posterior(run, n, total), a BetaBelief, a NormalBelief or None")
-        return beliefs
+            return [checked(self._policy.belief(arm, self._run)) for arm in self._run.arms]
 
     @cached_property
     def beliefs(self) -> list[Belief | None]:

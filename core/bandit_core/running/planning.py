@@ -149,8 +149,7 @@ def _experiments(wish: Wish, size: int, group: int) -> tuple[Experiment, Experim
 
 def _design(with_lift: Results, without_lift: Results, place: int, days_per_step: float) -> Design:
     last_look = with_lift.experiment.lineup[place].policy.common.last_look
-    # A fixed-size test ends at its look, whether or not it has found anything.
-    days = np.minimum(with_lift.per_run("stop_step", place), last_look or np.inf) * days_per_step
+    days = with_lift.per_run("stop_step", place) * days_per_step
     stopped = with_lift.estimate("stopped", place).mean
     return Design(
         name=with_lift.labels[place],

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
-from bandit_core.analysis.charts import ChartName
+from bandit_core.analysis.charts import ChartName, check_chart
 from bandit_core.analysis.results import Results
 from bandit_core.analysis.studies import Study
 from bandit_core.common.errors import BanditError, InputError, check_known
@@ -46,6 +46,8 @@ def run_command(
         raise InputError("--chart chooses the panels of a figure. Add --out with a .png, .svg or .pdf file.")
     _check_apart({"--pulls": [pulls] if pulls else [], "--trace": traces, "--out": outs})
     setup, opened = _prepare(given, outs, pulls)
+    for name in charts:
+        check_chart(opened.experiment, name)
     for path in traces:
         check_trace_export(path, opened.experiment, opened.tables)
         check_traceable(len(opened.experiment.lineup))

@@ -25,7 +25,7 @@ KEY = (
     "From {runs:,} simulated tests of each kind, over {horizon} days. Days is the mean time to a decision, in which a "
     "test that is still running counts as {horizon}. Conversions lost are against showing the best arm from the start. "
     "False winner is how often one is named when all arms are equal. The fixed test looks once and then ships its "
-    "leader, and the other two look daily."
+    "leader, and the other two look {how_often}."
 )
 
 
@@ -48,14 +48,11 @@ def plan_command(given: dict[str, str], data: str | None, as_json: bool) -> int:
 
 
 def _number(key: str, text: str) -> Any:
-    bare = text.strip().removesuffix("%")
-    value = parse_values(bare, "steps" if key in ("per_day", "runs") else key)
-    if not isinstance(value, int | float):
-        return value
-    if bare != text.strip():
-        return value / 100
-    if key == "lift" and value >= DOUBTFUL_LIFT:
-        raise InputError(f"--lift {brief(value)} could be a factor or a percentage. Write {bare}% or {value * 100:g}%.")
+    value = parse_values(text, "steps" if key in ("per_day", "runs") else key)
+    if key == "lift" and "%" not in text and isinstance(value, int | float) and value >= DOUBTFUL_LIFT:
+        raise InputError(
+            f"--lift {brief(value)} could be a factor or a percentage. Write {value:g}% or {value * 100:g}%."
+        )
     return value
 
 
@@ -99,6 +96,11 @@ def _sentences(plan: TestPlan) -> list[str]:
     return [f"To tell {rates} with {aims}, the textbook size is {plan.visitors_per_arm:,} visitors an arm."]
 
 
+def _how_often(plan: TestPlan) -> str:
+    days = plan.with_lift.experiment.scenario.batch * plan.group / plan.wish.per_day
+    return "daily" if days < 1.1 else f"every {_days(days)} days"
+
+
 def _print(plan: TestPlan, of_table: list[str]) -> None:
     printer = Printer(sys.stdout)
     for sentence in (*of_table, *_sentences(plan)):
@@ -111,7 +113,7 @@ def _print(plan: TestPlan, of_table: list[str]) -> None:
     printer.rows([[], *table(HEADER, body, max(printer.width, 100)), []])
     horizon = _days(plan.horizon_days)
     grouping = f" One pull stands for {plan.group:,} visitors." if plan.group > 1 else ""
-    printer.paragraph(KEY.format(runs=plan.wish.runs, horizon=horizon) + grouping, "dim")
+    printer.paragraph(KEY.format(runs=plan.wish.runs, horizon=horizon, how_often=_how_often(plan)) + grouping, "dim")
     for heading, command in zip(("To watch it with the lift:", "And without:"), _commands(plan).values(), strict=True):
         printer.line()
         printer.line(heading, "dim")

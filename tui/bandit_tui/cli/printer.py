@@ -21,8 +21,10 @@ class Printer:
         self._console = Console(file=stream)
         self._plain = plain or needs_plain_glyphs()
         self.width = WIDTH_IN_A_PIPE
+        self.table_width = 1000  # a file has room for every column
         if stream.isatty():
             self.width = max(NARROWEST, min(self._console.width, WIDEST))
+            self.table_width = max(NARROWEST, self._console.width)
 
     def rows(self, rows: Iterable[Row]) -> None:
         with self._console.capture() as captured:

@@ -41,7 +41,7 @@ def _print_heading(printer: Printer, experiment: Experiment) -> None:
 def print_results(printer: Printer, results: Results) -> None:
     _print_heading(printer, results.experiment)
     method = wrapped(method_line(results.experiment, results.runs), printer.width, "dim")
-    ranking = ranking_rows(results, printer.width)
+    ranking = ranking_rows(results, printer.table_width)
     sentences = paragraphs(simulation_verdict(results), printer.width)
     if results.experiment.scenario.data:  # its owner wants the answer before the figures behind it
         printer.rows([*sentences, [], *method, *ranking])

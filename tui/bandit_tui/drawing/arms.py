@@ -114,7 +114,8 @@ class ArmsView:
     def _figures(self, arm: int, name_width: int, columns: Sequence[Column]) -> Row:
         pointer, role = ("▶", "strong") if arm == self._pulled else (" ", "")
         if self._is_out(arm):
-            pointer, role = "×", "faint"
+            pointer = "×"
+            role = "faint"
         star = Span("★", "truth") if self._truth and self._moment.best[arm] else Span(" ", role)
         figures = [Span(column.text_of(arm).rjust(column.width), column.role or role) for column in columns]
         return joined([Span(pointer + fit_label(self._names[arm], name_width), role), star, *figures, Span(" ")])

@@ -6,13 +6,14 @@ import numpy as np
 from rich.cells import cell_len
 
 from bandit_core.analysis.results import Results
+from bandit_core.analysis.stopping_verdicts import cut_off_notice
 from bandit_core.analysis.studies import Study
 from bandit_core.analysis.tables import figures_of, headings_of, interval, signed_interval
 from bandit_core.common.text import fraction, percent
 from bandit_core.measures.catalogue import MEASURES
 from bandit_tui.drawing.axes import Scale, tick_row
 from bandit_tui.drawing.pictures import bar
-from bandit_tui.drawing.rows import Row, Span, fit, fit_label, marker, table
+from bandit_tui.drawing.rows import Row, Span, fit, fit_label, marker, paragraphs, table
 
 
 def _name(label: str, slot: int, action: str = "") -> Span:
@@ -95,7 +96,7 @@ def all_settings_rows(study: Study, width: int) -> list[Row]:
             body.append([Span(text) for text in texts])
     header = [study.experiment.sweep.key or "Value", MEASURES[study.measure].heading, "Vs best"]
     heading, *rest = table(header, body, width)
-    rows = [heading]
+    rows = [*paragraphs(cut_off_notice(study), width, "notice"), heading]
     settings = iter(rest)
     for curve in study.curves:
         rows += [[_name(curve.label, curve.slot)], *(next(settings) for _ in curve.points)]

@@ -234,11 +234,6 @@ class LiveScreen(PlaybackScreen):
         self._setup_wanted = True
         self.lay_out()
         self.query_one(SetupColumn).focus_parameters()
-        self.call_after_refresh(self._reveal_focus)  # the column may only now have been laid out
-
-    def _reveal_focus(self) -> None:
-        if self.focused:
-            self.focused.scroll_visible(animate=False)
 
     def action_toggle_setup(self) -> None:
         self.minimize()

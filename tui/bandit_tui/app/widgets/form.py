@@ -84,12 +84,14 @@ class FieldRow(HorizontalGroup):
         return self.text != self.field.text
 
     def can_show(self, field: Field) -> bool:
+        if field.text != self.field.text and not self.editor.is_mounted:
+            return False  # a drop-down that is half built fails to take a new value
         offered = not field.choices or field.text in field.choices or field.text == self.field.text
         return offered and field._replace(text="") == self.field._replace(text="")
 
     def accept(self, field: Field) -> None:
         self.field = field
-        if self.editor.value != field.text:
+        if self.editor.is_mounted and self.editor.value != field.text:
             self.editor.value = field.text
 
     def flag(self, problem: str) -> None:

@@ -127,6 +127,12 @@ class SetupColumn(Vertical):
         self.query_one("#field-help", Canvas).show_once(
             problem or text, lambda width: wrapped(problem or text, width, role)
         )
+        if focused:  # the foot may have grown over it, or the column only now have been laid out
+            self.call_after_refresh(self._reveal_focus)
+
+    def _reveal_focus(self) -> None:
+        if self.has_focus_within and self.screen.focused:
+            self.screen.focused.scroll_visible(animate=False)
 
     def on_descendant_focus(self) -> None:
         self._explain()
