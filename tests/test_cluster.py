@@ -58,6 +58,7 @@ def test_a_users_world_travels_too(cli, cluster):
     Path("world.py").write_text(WORLD)
     scenario = 'rewards="truncated", means=[4, 2], motion="fading"'
     options = ("run", "--plugin", "world.py", "--scenario", scenario, "--steps", 200, "--json")
+    options += ("--policy", "ucb stop=z-test look=5", "--policy", "lucb")
     assert cli(*options, "--cluster", cluster[0]).json["policies"] == cli(*options).json["policies"]
 
 

@@ -20,8 +20,9 @@ MEANS = {
 }
 TESTS = st.fixed_dictionaries(
     {"stop": st.sampled_from(["sequential", "z-test"])},
-    optional={"risk": st.sampled_from([1e-6, 0.9]), "look": st.sampled_from([3, 500]), "floor": st.just(0.08)},
+    optional={"risk": st.sampled_from([1e-6, 0.9]), "look": st.sampled_from([3, 500])},
 )
+FLOORED = ("ucb2", "exp3", "gradient", "sequential-halving")
 COMMON_KEYS = st.just({}) | TESTS
 
 
@@ -64,10 +65,10 @@ def suited(rewards):
 def test_figures_are_finite_and_do_not_depend_on_slicing_or_workers(rewards, data):
     runs, steps = data.draw(st.sampled_from([1, 3, 37])), data.draw(st.sampled_from([1, 2, 60, 200]))
     common = data.draw(COMMON_KEYS)
-    lineup = [{"name": name, **common} for name in suited(rewards)]
+    # A floor is compiled into each policy, which would take minutes for them all.
+    floor = data.draw(st.sampled_from([None, 0.08]))
+    lineup = [{"name": name, **common, "floor": floor if name in FLOORED else None} for name in suited(rewards)]
     scenario = data.draw(scenarios(rewards))
-    if rewards != "bernoulli":  # a floor is compiled into each policy, which would take minutes for every model
-        lineup = [policy | {"floor": None} for policy in lineup]
     experiment = Experiment(scenario=scenario, policy=lineup, runs=runs, steps=1000).cut_to(steps)
     results, watched = run(experiment, workers=1), data.draw(st.integers(0, runs - 1))
     assert np.isfinite(results.totals).all() and np.isfinite(results.curves.moments).all()

@@ -12,6 +12,7 @@ from test_docs import blocks
 from bandit_core import Replay, run, sweep, trace_run
 from bandit_core.analysis.theory import lai_robbins
 from bandit_tui.app.state import course
+from bandit_tui.app.state.playhead import Playhead
 from bandit_tui.lessons.reading import LESSONS, paragraph, read_lesson
 
 lesson_named = cache(read_lesson)
@@ -212,8 +213,7 @@ def test_what_a_lesson_says_is_true(name):
 
 @pytest.mark.parametrize("name", LESSONS)
 @synchronous
-async def test_a_lesson_plays_to_its_end_in_a_small_window(name, monkeypatch):
-    monkeypatch.setattr("bandit_tui.app.state.playhead.Playhead.advance", lambda playhead, seconds: hurry(playhead))
+async def test_a_lesson_plays_to_its_end_in_a_small_window(name, hurried):
     async with using(make_app(runs=8), (80, 24)) as user:
         await user.press("L")
         await user.enter(name)
@@ -228,14 +228,15 @@ async def test_a_lesson_plays_to_its_end_in_a_small_window(name, monkeypatch):
         assert user.lab.course is None and user.sees("Lessons", "Type to search")
 
 
-def hurry(playhead):
-    if playhead.playing:
-        playhead.go_to(playhead.until)
-        playhead.paused = True
+@pytest.fixture
+def hurried(monkeypatch):
+    """Each frame plays an hour's worth of steps."""
+    advance = Playhead.advance
+    monkeypatch.setattr(Playhead, "advance", lambda playhead, seconds: advance(playhead, 3600))
 
 
 @synchronous
-async def test_a_lesson_goes_back_survives_an_edit_and_is_left():
+async def test_a_lesson_goes_back_survives_an_edit_and_is_left(hurried):
     async with using(make_app(runs=8)) as user:
         await user.press("L", "enter", "pagedown", "pagedown", "backspace")
         assert user.sees("2 of 6", "pays 1.80")

@@ -15,6 +15,7 @@ import pytest
 from terminals import LEAVE_FULL_SCREEN, PROGRAM, Terminal, environment, is_gone, wait_until
 
 from bandit_core import load
+from bandit_tui.app.state.recovery import is_first_start
 
 ENDLESS = ("--runs", "1e7")
 QUICK = ("run", "--policy", "uniform", "--runs", "9", "--steps", "9", "--json")
@@ -132,6 +133,16 @@ def test_quitting_asks_about_a_running_export_and_leaves_no_draft():
         terminal.child.send("y")
         assert terminal.finish() == 0
     assert not list(Path().glob(".*.part")) and not list(Path().glob("*.csv"))
+
+
+def test_only_the_first_start_points_to_the_lessons_and_learn_opens_them():
+    with Terminal(PROGRAM, "--runs", "2", "--paused") as terminal:
+        terminal.wait_for("Press L for")
+    assert not is_first_start()
+    with Terminal(PROGRAM, "learn") as terminal:
+        terminal.wait_for("Greed gets stuck")
+        terminal.child.send("thompson\r")
+        terminal.wait_for("Three headlines, each")
 
 
 def test_a_full_disk_is_a_message_and_costs_no_export():

@@ -212,7 +212,7 @@ class Scenario(Settings):
             return len(self.observed.arms)
         return self.arms or len(self.means or ())
 
-    @property
+    @cached_property
     def arm_names(self) -> list[str]:
         names = [arm.name for arm in self.observed.arms] if self.observed else self.names
         return [printable(name) for name in names] if names else [str(arm + 1) for arm in range(self.size)]

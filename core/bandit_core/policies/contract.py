@@ -72,9 +72,9 @@ class Policy(Hooked):
 
     def fields(self) -> dict[str, Any]:
         """With those common keys that were given."""
-        return super().fields() | {
-            key: getattr(self._common, key) for key in CommonKeys.model_fields if key in self._common.model_fields_set
-        }
+        common = self._common
+        given = {key: value for key, value in common.fields().items() if key in common.model_fields_set}
+        return super().fields() | given
 
     @property
     def stop_rule(self) -> StopRule:

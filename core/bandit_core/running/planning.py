@@ -19,7 +19,8 @@ from bandit_core.running.simulation import Progress, run
 
 HORIZONS = 3  # the simulation lasts so many times as long as the fixed-size test
 FLOOR_SHARE = 0.4  # of the traffic, which Thompson leaves evenly split
-MOST_WORK = 100_000  # steps × arms. Beyond it, one pull stands for a group of visitors.
+MOST_STEPS = 50_000  # beyond these, one pull stands for a group of visitors
+GROUPED_STEPS = 10_000  # fewer, since a group takes longer to draw
 
 
 class Wish(Settings):
@@ -103,9 +104,8 @@ def _z_for_power(power: float, rivals: int) -> float:
 def plan_test(wish: Wish, *, progress: Callable[[Progress], object] | None = None, **options: Any) -> TestPlan:
     """The other options are those of `run`."""
     size = textbook_size(wish)
-    group = ceil(HORIZONS * size * wish.arms**2 / MOST_WORK)
-    if HORIZONS * size * wish.arms <= MOST_WORK // 2:
-        group = 1
+    visitors = HORIZONS * size * wish.arms
+    group = 1 if visitors <= MOST_STEPS else ceil(visitors / GROUPED_STEPS)
     if group > MAX_TRIALS:
         raise InputError(
             f"That lift takes {size:,} visitors an arm, too many to simulate. Look for a larger one.", "lift"

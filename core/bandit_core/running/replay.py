@@ -1,24 +1,18 @@
 """One run of one policy, step by step, forward or back. It is the very run that the experiment averages."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bandit_core.common.errors import InputError
-from bandit_core.common.text import number
 from bandit_core.experiment.model import Experiment
 from bandit_core.hooks.state import Floats, State
-from bandit_core.policies.contract import Policy
 from bandit_core.policies.narration import Words
-from bandit_core.policies.statistics.evidence import threshold
-from bandit_core.running.decisions import MOST_ARMS, Decision, blaming
-from bandit_core.worlds.reward_model import RewardModel
-
-if TYPE_CHECKING:
-    from bandit_core.engine.block import Block
-    from bandit_core.engine.player import Player
+from bandit_core.running.decisions import Decision
+from bandit_core.running.explanations import explain_pull, explain_stop
+from bandit_core.running.lone_runs import Trial, estimates_in, lone_run, trial_of, view_of
 
 CHECKPOINT_BYTES = 2**26
 MOST_CHECKPOINTS = 2000
@@ -31,15 +25,6 @@ class Pull(NamedTuple):
     exploit: bool  # the arm had the best estimate
     optimal: bool
     regret: float  # so far
-
-
-class Trial(NamedTuple):
-    """How a stopping rule stands."""
-
-    evidence: float  # NaN for a rule of the policy's own that does not say
-    threshold: float
-    stop_step: int  # or 0
-    answer: int | None  # the arm that it stopped on
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,44 +45,6 @@ class Moment:
     trial: Trial | None = None  # for a policy that can stop
     reason: str = ""
     update: str = ""
-
-
-def lone_run(experiment: Experiment, places: Sequence[int], run: int, debug: bool = False) -> "Block":
-    """A block of just one run, for some of the line-up, that keeps no curves."""
-    from bandit_core.engine.block import Block
-    from bandit_core.engine.plan import Plan
-
-    if not 0 <= run < experiment.runs:
-        raise InputError(f"There is no run {run}: the {experiment.runs:,} runs are counted from 0.", "run")
-    policies = [experiment.lineup[place].policy for place in places]
-    return Block(Plan(experiment, policies, bin_ends=np.empty(0, np.int64), debug=debug), range(run, run + 1))
-
-
-def estimates_in(state: State, policy: Policy, model: RewardModel) -> Floats:
-    """Of the first run, in the user's units. NaN where the policy has none yet."""
-    has_one = (state.arm_field("n")[:, 0] > 0) | policy.starts_with_estimates
-    return np.where(has_one, model.in_user_units(state.arm_field("estimate")[:, 0]), np.nan)
-
-
-def view_of(player: "Player", state: State, model: RewardModel) -> Any:
-    """The run as a policy's uncompiled methods see it. Nothing would repeat a draw that they rejected."""
-    return player.instance.frame(state, family=model.family, _defers_rejections=False).runs[0]
-
-
-def trial_of(player: "Player", model: RewardModel) -> Trial | None:
-    """In a block of one run."""
-    stopper = player.stopper
-    if not stopper:
-        return None
-    if stopper.is_own:
-        run = view_of(player, player.state.snapshot(), model)
-        with blaming(player.policy):
-            evidence = float(player.policy.progress(run)) if run.k <= MOST_ARMS else np.nan
-        bar = threshold(run)
-    else:
-        evidence, bar = stopper.weigh()
-    stop_step = int(player.stop_step[0])
-    return Trial(evidence, bar, stop_step, int(stopper.race.pulled[0]) if stop_step else None)
 
 
 class Replay:
@@ -200,7 +147,8 @@ class Replay:
     def _moment(self, chosen: State, is_own_choice: bool = True) -> Moment:
         """`chosen` is the state just after the policy's latest choice."""
         block = self._block
-        model = self._words.model
+        scenario = self.experiment.scenario
+        model = scenario.reward_model
         state = self._player.state if block.step else chosen  # only a choice sets the start values
         seen = state.arm_field("n")[:, 0].copy()
         pulls = self._player.pulls[:, 0]
@@ -209,10 +157,10 @@ class Replay:
         trial = trial_of(self._player, model)
         if block.step and is_own_choice and not 0 < self.stop_step < block.step:
             scores = chosen.arm_field("score")[:, 0]
-            reason, update = self._explain(chosen, state)
+            reason, update = explain_pull(self.policy, self._view(chosen), self._view(state), self._words, scenario)
         if trial and trial.stop_step:
             reason = reason or "The test is over, so every pull goes to its answer."
-            update = self._explain_stop(trial)
+            update = explain_stop(self.policy, self._view(state.snapshot()), self._words, trial)
         if self.policy.score_is_reward:
             scores = model.in_user_units(scores)
         merits = block.luck.merits()
@@ -245,38 +193,3 @@ class Replay:
 
     def _view(self, state: State) -> Any:
         return view_of(self._player, state, self._words.model)
-
-    def _explain_stop(self, trial: Trial) -> str:
-        run = self._view(self._player.state.snapshot())
-        arm = run.arms[trial.answer]
-        if self.policy.stop_rule == "own":
-            with blaming(self.policy):
-                why = self.policy.explain_stop(arm, run, self._words)
-        else:
-            figures = f"{number(trial.evidence)} against its closest rival, past {number(trial.threshold)}"
-            why = f"{self._words.name(arm)} has evidence of {figures}."
-        return f"Stopped at step {trial.stop_step:,}: {why}"
-
-    def _explain(self, chosen: State, learnt: State) -> tuple[str, str]:
-        before = self._view(chosen)
-        after = self._view(learnt)
-        words = self._words
-        scenario = self.experiment.scenario
-        arrived = after.learnt - before.learnt
-        with blaming(self.policy):
-            pulled = before.arms[int(before.choice)]
-            if before._floored:
-                reason = f"The floor sends this pull to any arm, and {words.name(pulled)} came up."
-            else:
-                reason = self.policy.explain_choice(pulled, before, words)
-            if arrived == 1:
-                arm = int(after.pulled)
-                update = self.policy.explain_update(before.arms[arm], after.arms[arm], after, after.reward, words)
-        if arrived == 0:
-            due = -(-(before.s + scenario.delay) // scenario.batch) * scenario.batch
-            update = f"Nothing is learnt yet: this reward arrives after step {due:,}."
-        elif arrived > 1:
-            update = f"The rewards of steps {before.learnt + 1:,} to {after.learnt:,} arrive together."
-        elif after.learnt < before.s:
-            update = f"Step {after.learnt:,}'s reward arrives. {words.name(after.arms[arm])}: {update}"
-        return reason, update

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from bandit_core.analysis.traces import Traces
 from bandit_core.common.errors import Cancelled, InputError
 from bandit_core.experiment.model import Experiment
-from bandit_core.running.replay import estimates_in, lone_run, trial_of
+from bandit_core.running.lone_runs import estimates_in, lone_run, trial_of
 
 if TYPE_CHECKING:
     from bandit_core.engine.block import Block

@@ -82,7 +82,9 @@ class ArmsView:
 
     def rows(self, arms: Sequence[int], width: int, height: int) -> list[Row]:
         """A heading, then `height` rows for each of `arms`."""
-        name_width = min(max(map(cell_len, self._names)), max(width // 5, 5))
+        longest = max(self._names, key=len)  # measuring the cells of 100,000 names would hold up each frame
+        names = [longest, *(self._names[arm] for arm in arms)]
+        name_width = min(max(map(cell_len, names)), max(width // 5, 5))
         columns = self._fitting(width - name_width - 2, height)
         heading = " " * (name_width + 2) + "".join(column.heading.rjust(column.width) for column in columns) + " "
         cells = max(width - len(heading), 0)
