@@ -107,7 +107,7 @@ def _under_load() -> list[list[str]]:
     child.send("+" * 12)
     child.expect("flat out")
     busy = _key_delay(child)
-    child.expect(rb"m ?20,000 runs")  # the charts no longer say "of"
+    child.expect("─ 20,000 runs".encode())  # the charts no longer say "of"
     rate = headless / (time.perf_counter() - start)
     idle = _key_delay(child)
     child.close(force=True)
