@@ -205,10 +205,15 @@ async def test_the_app_shows_the_evidence_the_race_and_the_stop(size):
         assert user.sees("×3", f"{trial.evidence:.1f} of {trial.threshold:.1f} needed")
         await user.press("f")
         assert user.sees("Stopped at step 769", "last one") and screen_text(user.app).count("│×") == 4
+        assert "best possible" not in screen_text(user.app)  # its chart has given way to the evidence
+        _, evidence = user.app.screen.query_one("#evidence").chart.lines
+        assert evidence.x[evidence.starred] == 769
+        assert evidence.y[evidence.starred] == user.lab.watcher.moment.trial.evidence
         await user.press("5")
         assert user.sees("stopped at 769")
         await user.press("2")
         assert user.sees("Runs that have stopped", "least possible mean: 574", "stops soonest")
+        assert ("Lai-Robbins" in screen_text(user.app)) == ("Cumulative regret" in screen_text(user.app))
 
 
 @synchronous

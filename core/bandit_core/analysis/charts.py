@@ -34,7 +34,7 @@ class Line:
     y: Floats
     slot: int | None = None  # picks the colour and marker. A guide line has none.
     margin: Floats | None = None
-    starred: int | None = None  # the point to mark as the best
+    starred: int | None = None  # the point to mark: the best of a study, or where a run stopped
     place: int | None = None  # by which it is chosen and hidden
     is_truth: bool = False  # a quiet companion to the line of the same slot
     is_upright: bool = False  # it marks an x, and its y says nothing
@@ -74,6 +74,9 @@ class Chart:
     def without_truth(self) -> "Chart":
         """Its guide lines and marks would give away the arms' means, and when they change."""
         return replace(self, lines=[line for line in self.lines if line.slot is not None], marks=[])
+
+    def only_guides(self) -> "Chart":
+        return replace(self, lines=[line for line in self.lines if line.slot is None])
 
     @property
     def in_drawing_order(self) -> list[Line]:

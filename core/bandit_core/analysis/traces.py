@@ -115,11 +115,14 @@ def evidence_chart(traces: Traces, order: int, log_x: bool = False) -> Chart:
     experiment = traces.experiment
     place = traces.places[order]
     steps = traces.steps
+    at_stop = None  # marked, since a curve's dots are averages and may end short of the threshold
     if stop_step := traces.stop_steps[order]:
         steps = steps.clip(max=stop_step)  # the last point is taken as things stood at the stop
+        if stop_step > traces.window[0] and stop_step in steps:
+            at_stop = int(np.searchsorted(steps, stop_step))
     lines = [
         Line("threshold", steps, traces.threshold[order]),
-        Line("evidence", steps, traces.evidence[order], experiment.colours[place]),
+        Line("evidence", steps, traces.evidence[order], experiment.colours[place], starred=at_stop),
     ]
     highest = np.nanmax([1.0, *traces.threshold[order]])
     y_range = (0.0, 1.25 * float(highest))

@@ -39,7 +39,11 @@ class ChartScreen(LabScreen):
 
     def show_legend(self, panes: Sequence[ChartPane], hidden: dict[int, str]) -> None:
         pane = next((pane for pane in panes if pane.cursor is not None), panes[0])
-        items = legend(pane.chart, pane.cursor) if pane.chart else []
+        items = legend(pane.chart.without_truth(), pane.cursor) if pane.chart else []
+        # The charts share their series, but each has its own guide lines.
+        for guided in panes if pane.cursor is None else [pane]:
+            if guided.chart and guided.display:
+                items += legend(guided.chart.only_guides(), pane.cursor)
         items += [[Span(f"({label})", "faint", f"toggle_series({place})")] for place, label in hidden.items()]
         self.canvas("legend").show_once(items, lambda width: flowed(items, width))
 

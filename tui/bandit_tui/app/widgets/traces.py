@@ -63,7 +63,7 @@ class TracePane(PlotPane):
 class EvidencePane(PlotPane):
     help_text = (
         "The watched run's evidence that its leader beats the closest rival, with the threshold in grey. The run "
-        "stops at the first look that finds the evidence above it, and then pulls only its answer."
+        "stops at the first look that finds the evidence above it, marked ★, and then pulls only its answer."
     )
     _made_from: object = None
     _figures = ""
