@@ -73,7 +73,7 @@ class Decision:
     @cached_property
     def out(self) -> list[bool]:
         """Whether each arm has been dropped. Empty for a policy that drops none."""
-        if type(self._policy).is_out is Policy.is_out or len(self.pulls) > MOST_ARMS:
+        if not self._policy.overrides("is_out") or len(self.pulls) > MOST_ARMS:
             return []
         with blaming(self._policy):
             return [bool(self._policy.is_out(arm, self._run)) for arm in self._run.arms]

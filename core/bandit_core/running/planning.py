@@ -112,15 +112,10 @@ def plan_test(wish: Wish, *, progress: Callable[[Progress], object] | None = Non
         )
     lifted, level = _experiments(wish, size, group)
     with_lift, without_lift = (run(each, progress=progress, **options) for each in (lifted, level))
-    days_per_step = _visitors_in_a_pull(lifted) / wish.per_day
+    in_a_pull = lifted.scenario.reward_model.trials  # visitors
+    days_per_step = in_a_pull / wish.per_day
     designs = [_design(with_lift, without_lift, place, days_per_step) for place in range(len(lifted.lineup))]
-    return TestPlan(
-        wish, size, lifted.steps * days_per_step, _visitors_in_a_pull(lifted), designs, with_lift, without_lift
-    )
-
-
-def _visitors_in_a_pull(experiment: Experiment) -> int:
-    return experiment.scenario.reward_model.trials
+    return TestPlan(wish, size, lifted.steps * days_per_step, in_a_pull, designs, with_lift, without_lift)
 
 
 def _experiments(wish: Wish, size: int, group: int) -> tuple[Experiment, Experiment]:

@@ -129,8 +129,9 @@ class FileActions:
 
         def check(path: Path) -> None:
             check_trace_export(path, lab.experiment, lab.tables)
-            for place in places if results else ():
-                check_replay(results, place)  # type: ignore[arg-type]
+            if results:
+                for place in places:
+                    check_replay(results, place)
 
         def write(path: Path, progress: Callable[[float], object]) -> None:
             traces = trace(progress=lambda so_far: progress(len(so_far.steps) / POINTS))

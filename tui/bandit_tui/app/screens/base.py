@@ -17,7 +17,7 @@ from bandit_tui.app.state.lab import Lab
 from bandit_tui.app.widgets.bars import ALWAYS, IN_A_FIELD, LEAVING_A_FIELD, Key, footer_row, tabs_row
 from bandit_tui.app.widgets.canvas import Canvas, Pane
 from bandit_tui.app.widgets.chart import ChartPane
-from bandit_tui.app.widgets.form import FieldRow
+from bandit_tui.app.widgets.form import FieldRow, row_of
 from bandit_tui.drawing.rows import Row, Span, width_of, wrapped
 
 # With fewer columns or rows, some panes fold away.
@@ -83,8 +83,7 @@ class LabScreen(Screen[None]):
     @property
     def field(self) -> FieldRow | None:
         """The one that has the focus."""
-        nodes = self.focused.ancestors if self.focused else []
-        return next((node for node in nodes if isinstance(node, FieldRow)), None)
+        return row_of(self.focused)
 
     def on_screen_resume(self) -> None:
         self.update()

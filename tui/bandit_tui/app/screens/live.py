@@ -7,7 +7,6 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 
 from bandit_core.analysis.charts import Chart, ChartName, curve_chart
-from bandit_core.common.text import count_of
 from bandit_core.hooks.hooked import notes_on
 from bandit_core.policies.catalogue import policy_class, policy_names
 from bandit_tui.app.dialogs.browser import Browser, Choice
@@ -16,7 +15,7 @@ from bandit_tui.app.screens.playback import PlaybackScreen
 from bandit_tui.app.state.jobs import STARTING, Stage
 from bandit_tui.app.state.lab import Lab
 from bandit_tui.app.state.tracer import Tracer
-from bandit_tui.app.widgets.bars import Key, with_hints
+from bandit_tui.app.widgets.bars import Key, runs_so_far, with_hints
 from bandit_tui.app.widgets.canvas import Canvas
 from bandit_tui.app.widgets.chart import ChartPane
 from bandit_tui.app.widgets.fields import without_policy
@@ -193,10 +192,7 @@ class LiveScreen(PlaybackScreen):
 
     def _show_charts(self) -> None:
         experiment, curves = self.lab.charted
-        runs_in = curves.runs if curves else 0
-        note = count_of(experiment.runs, "run")
-        if runs_in != experiment.runs:
-            note = f"{runs_in:,} of {note}"
+        note = runs_so_far(curves.runs if curves else 0, experiment.runs)
         hints = (["kj zoom", "a average"], ["b bands", "l log", "c cursor"])
         for pane, chart, keys in zip(self.chart_panes, self._current_charts(), hints, strict=True):
             pane.show_curves(chart, self.step, with_hints(note, keys, pane.size.width))

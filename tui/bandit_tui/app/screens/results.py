@@ -12,10 +12,9 @@ from bandit_core.analysis.charts import curve_chart, results_chart
 from bandit_core.analysis.results import Results
 from bandit_core.analysis.table_verdicts import cut_notice
 from bandit_core.analysis.verdicts import simulation_verdict
-from bandit_core.common.text import count_of
 from bandit_tui.app.screens.base import Subject
 from bandit_tui.app.screens.charts import StepsScreen
-from bandit_tui.app.widgets.bars import Key
+from bandit_tui.app.widgets.bars import Key, runs_so_far
 from bandit_tui.app.widgets.canvas import Canvas, Pane
 from bandit_tui.app.widgets.chart import ChartPane
 from bandit_tui.drawing.evidence import advice_rows, arms_rows
@@ -163,10 +162,7 @@ class ResultsScreen(StepsScreen):
 
     def status(self) -> Row:
         lab = self.lab
-        runs_in = lab.results.runs if lab.results else 0
-        runs = count_of(lab.experiment.runs, "run")
-        if runs_in != lab.experiment.runs:
-            runs = f"{runs_in:,} of {runs}"
+        runs = runs_so_far(lab.results.runs if lab.results else 0, lab.experiment.runs)
         return [Span(f"{lab.status.text}  ", "notice"), Span(runs)]
 
     def subject(self) -> Subject:

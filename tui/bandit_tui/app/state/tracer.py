@@ -40,10 +40,6 @@ class Tracer:
             return self._lab.compiled
         return self._job.found is not None and self._job.found is not self.traces
 
-    @property
-    def is_busy(self) -> bool:
-        return self._job.running
-
     def stop(self) -> None:
         if self._job.running:
             self._job.cancel.set()

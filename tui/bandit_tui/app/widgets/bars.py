@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from bandit_core.common.text import printable
+from bandit_core.common.text import count_of, printable
 from bandit_tui.drawing.rows import Row, Span, fit, width_of
 
 BRAND = Span(" bandit-tui ", "key")
@@ -80,3 +80,8 @@ def with_hints(note: str, hints: Sequence[str], width: int) -> str:
     while fitting and len(text := f"{'  '.join(fitting)} ─ {note}") > width - 4:
         fitting.pop()
     return text if fitting else note
+
+
+def runs_so_far(done: int, total: int) -> str:
+    runs = count_of(total, "run")
+    return runs if done == total else f"{done:,} of {runs}"

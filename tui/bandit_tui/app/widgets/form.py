@@ -10,6 +10,7 @@ from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.content import Content
 from textual.message import Message
+from textual.widget import Widget
 from textual.widgets import Input, Label, Select
 
 from bandit_core.common.errors import BanditError
@@ -101,6 +102,11 @@ class FieldRow(HorizontalGroup):
     def abandon(self) -> None:
         self.accept(self.field)
         self.flag("")
+
+
+def row_of(editor: Widget | None) -> FieldRow | None:
+    ancestors = editor.ancestors if editor else []
+    return next((node for node in ancestors if isinstance(node, FieldRow)), None)
 
 
 class Form(VerticalGroup):

@@ -7,7 +7,7 @@ from bandit_core.common.text import printable
 from bandit_tui.app.state.lab import Lab
 from bandit_tui.app.widgets import fields
 from bandit_tui.app.widgets.canvas import Canvas
-from bandit_tui.app.widgets.form import FieldRow, Form
+from bandit_tui.app.widgets.form import Form, row_of
 from bandit_tui.app.widgets.line_up import LineUp
 from bandit_tui.drawing.rows import Row, Span, fit, wrapped
 
@@ -118,7 +118,7 @@ class SetupColumn(Vertical):
         if not self.ready:
             return
         focused = self.screen.focused if self.has_focus_within else None
-        row = next((node for node in focused.ancestors if isinstance(node, FieldRow)), None) if focused else None
+        row = row_of(focused)
         text = HINT
         if focused:
             text = row.field.help if row else LINE_UP_HINT
