@@ -49,5 +49,9 @@ def test_a_table_looks_as_it_did(snap_compare, scene, keys, size):
         pilot.app.file_actions.open({"data": ["ads.csv"], "runs": "100"})
         await settle(pilot)
         await User(pilot).press(*keys)
+        # Pilot lays out only the top screen. Panes behind a dialog take a pass to be sized, and more to be filled.
+        for screen in pilot.app.screen_stack[:-1] * 3:
+            screen._refresh_layout()
+            await settle(pilot)
 
     assert snap_compare(make_app(runs=96), terminal_size=size, run_before=play)
