@@ -18,6 +18,7 @@ from bandit_core.files.experiments import save_experiment
 from bandit_core.files.exports import export, export_pulls, export_traces
 from bandit_core.hooks.hooked import parameter
 from bandit_core.hooks.layout import matrix, vector
+from bandit_core.maths.vectors import add_outer, add_scaled, dot, multiply
 from bandit_core.policies.beliefs import BetaBelief, NormalBelief, posterior
 from bandit_core.policies.contract import ChancePolicy, IndexPolicy, PosteriorPolicy
 from bandit_core.policies.narration import Words
@@ -62,7 +63,10 @@ __all__ = [
     "Words",
     "WorldRun",
     "ab_test",
+    "add_outer",
+    "add_scaled",
     "divergence",
+    "dot",
     "evidence",
     "export",
     "export_pulls",
@@ -74,6 +78,7 @@ __all__ = [
     "load_plugin",
     "load_results",
     "matrix",
+    "multiply",
     "parameter",
     "plan_test",
     "posterior",

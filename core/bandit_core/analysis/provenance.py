@@ -2,10 +2,10 @@
 
 from types import FunctionType
 
-from bandit_core.compiler.reach import Reach
 from bandit_core.experiment.model import Experiment
 from bandit_core.experiment.scenario import Scenario
 from bandit_core.hooks.hooked import Hooked
+from bandit_core.hooks.reach import Reach
 
 UNKNOWN = "unknown"
 USERS_WORLD = " in "

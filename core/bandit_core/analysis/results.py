@@ -123,6 +123,8 @@ class Results:
 
     def per_run(self, measure: str, policy: int | str = 0) -> Floats:
         check_known("measure", measure, MEASURES)
+        if not MEASURES[measure].exists_in(self.experiment.setting):
+            raise InputError(f"{measure} needs {MEASURES[measure].needs}, which this scenario lacks.", "measure")
         otherwise = MEASURES[measure].otherwise
         if otherwise and not MEASURES[measure].applies(self.experiment.setting):
             return otherwise(self.per_run("regret", policy), self.experiment.setting)
@@ -137,7 +139,9 @@ class Results:
 
     def has(self, measure: str) -> bool:
         declared = MEASURES[measure]
-        return measure in self.measures or bool(declared.otherwise and not declared.applies(self.experiment.setting))
+        setting = self.experiment.setting
+        follows_from_others = declared.otherwise and declared.exists_in(setting) and not declared.applies(setting)
+        return measure in self.measures or bool(follows_from_others)
 
     def estimate(self, measure: str, policy: int | str = 0) -> Estimate:
         return Estimate.of(self.per_run(measure, policy))

@@ -8,7 +8,8 @@ from bandit_core.measures.catalogue import MEASURES, Measure
 
 def shown_measures(results: Results) -> list[Measure]:
     """The columns of a ranking."""
-    return [each for each in MEASURES.values() if results.has(each.name) and each.applies(results.experiment.setting)]
+    of_policies = [each for each in MEASURES.values() if each.is_of_policy and results.has(each.name)]
+    return [each for each in of_policies if each.applies(results.experiment.setting)]
 
 
 def headings_of(results: Results) -> list[str]:

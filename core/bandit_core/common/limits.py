@@ -1,6 +1,8 @@
 """The largest inputs that are accepted. docs/experiments.md states them."""
 
 MAX_ARMS = 100_000
+MAX_SEGMENTS = 10_000
+MAX_FEATURES = 2000
 MAX_RUNS = 10_000_000
 MAX_STEPS = 10**12
 MAX_POLICIES = 500

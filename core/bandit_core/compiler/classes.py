@@ -1,30 +1,17 @@
 """What the compiler needs to know of a policy's or a world's class. It needs no Numba."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
-from types import FunctionType, NoneType
+from types import NoneType
 from typing import Annotated, Any, get_args, get_origin
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bandit_core.common.errors import PolicyError
-from bandit_core.compiler.reach import Reach
 from bandit_core.hooks.hooked import Hooked, is_list
 from bandit_core.hooks.layout import Parameter
 from bandit_core.hooks.locating import where
-from bandit_core.hooks.state import Fields
-
-
-def methods_of(kind: type) -> dict[str, FunctionType]:
-    ours = [base for base in reversed(kind.__mro__) if issubclass(base, Hooked | Fields) and base is not Fields]
-    return {name: value for base in ours for name, value in vars(base).items() if isinstance(value, FunctionType)}
-
-
-def reach_of(kind: type[Hooked], run_class: type[Fields], hooks: Iterable[str] | None = None) -> Reach:
-    """All that some hooks, or else all of them, can call."""
-    methods = methods_of(kind)
-    return Reach([methods[hook] for hook in hooks or kind.HOOKS if hook in methods], methods_of(run_class) | methods)
 
 
 @lru_cache(maxsize=256)

@@ -10,9 +10,9 @@ from pathlib import Path
 from types import CodeType
 from typing import Any, NamedTuple
 
-from bandit_core.compiler.reach import code_objects, instructions, is_ours
 from bandit_core.hooks.hooked import Hooked
 from bandit_core.hooks.locating import source_file
+from bandit_core.hooks.reach import code_objects, instructions, is_ours
 
 LIBRARIES = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
 # Constructs that Numba refuses in words of its own, by the start of their instruction.

@@ -23,10 +23,11 @@ class Instance:
         values: Mapping[str, float],
         lists: Mapping[str, NDArray[Any]],
         shapes: Shapes | None = None,
+        copies: int = 1,
     ) -> None:
         self.owner: Any = owner
         self._recipe = program.recipe
-        self.state = State(program.recipe.layout, owner, arms, lanes, values, lists, shapes or {})
+        self.state = State(program.recipe.layout, owner, arms, lanes, values, lists, shapes or {}, copies)
         self._error: Exception | None = None
         self._callers: dict[Kernel, Callable[[], bool]] = {}
         self._callbacks: list[object] = []

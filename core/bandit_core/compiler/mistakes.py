@@ -7,9 +7,9 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from bandit_core.common.errors import PolicyError
-from bandit_core.compiler.reach import instructions
 from bandit_core.hooks.hooked import Hooked
 from bandit_core.hooks.locating import source_file, where
+from bandit_core.hooks.reach import instructions
 
 Problem = tuple[int | None, str]  # a line, and what is wrong there
 

@@ -4,26 +4,24 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 from numba import types
 
 from bandit_core.common.errors import PolicyError
 from bandit_core.compiler import sequences  # noqa: F401 (it registers itself with Numba)
 from bandit_core.compiler.cache import compile_cached
-from bandit_core.compiler.classes import methods_of, reach_of
 from bandit_core.compiler.diagnostics import compile_message
 from bandit_core.compiler.mistakes import check_class
 from bandit_core.compiler.native import address_of
-from bandit_core.compiler.reach import Reach
 from bandit_core.compiler.sources import Copier
 from bandit_core.compiler.views import METHODS, KernelFrame, Shape
 from bandit_core.hooks.hooked import Hooked
 from bandit_core.hooks.layout import Layout
+from bandit_core.hooks.reach import Reach, methods_of, reach_of
 from bandit_core.hooks.state import Fields, Frame
 
 Kernel = Callable[[Frame], bool]  # maps hooks over a block of runs, and returns whether all went well
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _building = threading.Lock()
 _COMPILED: dict[str, Any] = {}  # an address alone would not keep the machine code alive
@@ -54,16 +52,6 @@ def compile_function(function: Callable[..., Any], signature: Any) -> Any:
     copy = Copier(digest, **options).copy(function)
     _COMPILED[digest] = compile_cached(copy, signature, digest, nogil=True, no_cfunc_wrapper=True, **options)
     return _COMPILED[digest].get_overload(signature)  # past the dispatcher, which takes longer than a short slice
-
-
-def compiled_with(**options: Any) -> Callable[[Function], Function]:
-    """Give a helper of compiled code some options of Numba's."""
-
-    def mark(function: Function) -> Function:
-        function.numba_options = options  # type: ignore[attr-defined]
-        return function
-
-    return mark
 
 
 def build(recipe: Recipe, debug: bool) -> Program:

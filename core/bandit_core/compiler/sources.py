@@ -9,7 +9,7 @@ from typing import Any
 
 from bandit_core.compiler.cache import jit
 from bandit_core.compiler.loop_guard import GuardedCompiler
-from bandit_core.compiler.reach import Function, Reach, globals_read, is_ours, is_stable, members_used, names_used
+from bandit_core.hooks.reach import Function, Reach, globals_read, is_ours, is_stable, members_used, names_used
 
 
 class Copier:

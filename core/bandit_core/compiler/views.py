@@ -6,7 +6,7 @@ lists and buffers are ordinary Numba arrays over the same memory.
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, reduce
 from typing import Any, NamedTuple
 
 from llvmlite import ir
@@ -18,7 +18,7 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, inf
 from numba.extending import lower_builtin, models, register_model
 from numba.np.arrayobj import populate_array
 
-from bandit_core.hooks.layout import ALIASES, Layout, Parameter, slots_of
+from bandit_core.hooks.layout import ALIASES, CLOCK_NAMES, Buffer, Layout, Parameter, slots_of
 
 INT = ir.IntType(64)
 FLOAT = ir.DoubleType()
@@ -118,6 +118,11 @@ class Cursor(NamedTuple):
     view: View
     value: Any
 
+    @property
+    def number(self) -> Any:
+        """Of an arm, or a run's lane."""
+        return self.builder.extract_value(self.value, NUMBER)
+
     def place(self, group: str, name: str) -> int:
         return slots_of(self.view.shape.layout)[0][group, name]
 
@@ -135,29 +140,39 @@ class Cursor(NamedTuple):
     def field(self, row: int) -> Any:
         return self.cell(self.builder.mul(INT(row), self.whole("k")) if self.view.role == "arm" else INT(row))
 
-    def tagged(self, access: Any, row: int) -> Any:
+    def tagged(self, access: Any, row: int, role: str = "") -> Any:
         """Mark a load or store as touching only this field. Alias scopes, unlike TBAA, also hold under an `if`."""
         node = self.builder.module.add_metadata
         layout = self.view.shape.layout
         counts = {"run": len(layout.run_fields), "arm": len(layout.arm_fields)}
-        fields = [(role, each) for role, count in counts.items() for each in range(count)]
-        scopes = {(role, each): node([f"{role} {each}", node(["fields"])]) for role, each in fields}
-        access.set_metadata("alias.scope", node([scopes.pop((self.view.role, row))]))
+        fields = [(group, each) for group, count in counts.items() for each in range(count)]
+        scopes = {(group, each): node([f"{group} {each}", node(["fields"])]) for group, each in fields}
+        access.set_metadata("alias.scope", node([scopes.pop((role or self.view.role, row))]))
         access.set_metadata("noalias", node(list(scopes.values())))
         return access
 
-    def array(self, kind: Any, data: Any, sizes: list[Any], stride: Any) -> Any:
-        """An array that owns nothing. `stride` counts the items between neighbours in its last dimension."""
-        strides = [self.builder.mul(stride, INT(8))]
+    def store(self) -> Any:
+        """Where the vectors and matrices of its run begin."""
+        builder = self.builder
+        run_fields = self.view.shape.layout.run_fields
+        row = run_fields.index("_store_at")
+        rows_down = INT(row) if self.view.role == "run" else builder.sub(INT(row - len(run_fields)), self.number)
+        start = builder.fptosi(self.tagged(builder.load(self.cell(rows_down)), row, "run"), INT)
+        return builder.gep(builder.inttoptr(self.whole("_store"), FLOAT.as_pointer()), [start], inbounds=True)
+
+    def array(self, kind: Any, data: Any, sizes: list[Any]) -> Any:
+        """An array that owns nothing."""
+        item_bytes = INT(kind.dtype.bitwidth // 8)
+        strides = [item_bytes]
         for size in reversed(sizes[1:]):
             strides.insert(0, self.builder.mul(strides[0], size))
         array = self.context.make_array(kind)(self.context, self.builder)
-        populate_array(array, self.builder.bitcast(data, array.data.type), sizes, strides, INT(8), None)
+        populate_array(array, self.builder.bitcast(data, array.data.type), sizes, strides, item_bytes, None)
         return array._getvalue()
 
     def outside_array(self, kind: Any, group: str, name: str) -> Any:
         data = self.builder.inttoptr(self.slot(group, name), FLOAT.as_pointer())
-        return self.array(kind, data, [self.slot(group, name, 1 + each) for each in range(kind.ndim)], INT(1))
+        return self.array(kind, data, [self.slot(group, name, 1 + each) for each in range(kind.ndim)])
 
 
 class _Attribute(NamedTuple):
@@ -176,16 +191,20 @@ def _attributes(view: View) -> dict[str, _Attribute]:
         found |= {name: _real(name) for name in layout.reals}
         found |= {name: _constant(value) for name, value in layout.constants}
     if role == "frame":
-        found |= {each.name: _buffer(each.name, each.kind, each.dimensions) for each in layout.buffers}
+        found |= {each.name: _buffer(each) for each in layout.buffers}
+    if role == "run":
+        found |= {each.name: _own_row(each.name) for each in layout.buffers if each.by_run}
     if role == "owner":
         found |= {name: _constant(value) for name, value in view.shape.flags}
         found |= {each.name: _parameter(each) for each in layout.parameters}
     if role == "arm":
-        found["number"] = _Attribute(types.int64, lambda at: at.builder.extract_value(at.value, NUMBER))
+        found["number"] = _Attribute(types.int64, lambda at: at.number)
     if role in ("run", "arm"):
         arrays = layout.arm_arrays if role == "arm" else layout.run_arrays
         found |= {each.name: _own_array(role, each.name, len(each.sizes)) for each in arrays}
-    return found | {name: _field(row) for name, row in view.rows().items()}
+    for name, row in view.rows().items():
+        found[name] = _whole_field(row) if role == "run" and name in CLOCK_NAMES else _field(row)
+    return found
 
 
 def _child(view: View, name: str) -> _Attribute:
@@ -213,21 +232,36 @@ def _field(row: int) -> _Attribute:
     return _Attribute(types.float64, lambda at: at.tagged(at.builder.load(at.field(row)), row))
 
 
-def _buffer(name: str, item: str, dimensions: int) -> _Attribute:
-    kind = types.Array(getattr(types, item), dimensions, "C")
-    return _Attribute(kind, lambda at: at.outside_array(kind, "buffer", name))
+def _whole_field(row: int) -> _Attribute:
+    """A clock that each run keeps for itself."""
+    return _Attribute(types.int64, lambda at: at.builder.fptosi(_field(row).get(at), INT))
+
+
+def _buffer(buffer: Buffer) -> _Attribute:
+    kind = types.Array(getattr(types, buffer.kind), buffer.dimensions, "C")
+    return _Attribute(kind, lambda at: at.outside_array(kind, "buffer", buffer.name))
+
+
+def _own_row(name: str) -> _Attribute:
+    kind = types.Array(types.float64, 1, "C", readonly=True)
+
+    def get(at: Cursor) -> Any:
+        data = at.builder.inttoptr(at.slot("buffer", name), FLOAT.as_pointer())
+        length = at.slot("buffer", name, 2)
+        return at.array(kind, at.builder.gep(data, [at.builder.mul(at.number, length)], inbounds=True), [length])
+
+    return _Attribute(kind, get)
 
 
 def _own_array(role: str, name: str, dimensions: int) -> _Attribute:
-    kind = types.Array(types.float64, dimensions, "A")
+    kind = types.Array(types.float64, dimensions, "C")
 
     def get(at: Cursor) -> Any:
-        first_row = at.slot(role, name)
-        stride = at.whole("_lanes")
-        if role == "arm":  # its view already points past the run's fields, and its elements lie k rows apart
-            first_row = at.builder.sub(first_row, INT(len(at.view.shape.layout.run_fields)))
-            stride = at.builder.mul(stride, at.whole("k"))
-        return at.array(kind, at.cell(first_row), [at.slot(role, name, 1 + each) for each in range(dimensions)], stride)
+        sizes = [at.slot(role, name, 1 + each) for each in range(dimensions)]
+        start = at.slot(role, name)
+        if role == "arm":
+            start = at.builder.add(start, reduce(at.builder.mul, sizes, at.number))
+        return at.array(kind, at.builder.gep(at.store(), [start], inbounds=True), sizes)
 
     return _Attribute(kind, get)
 

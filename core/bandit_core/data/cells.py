@@ -41,6 +41,11 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
 
 
+def without_decimals(name: str) -> str:
+    """A spreadsheet may write one value as 1 here and as 1.0 there."""
+    return re.sub(r"^(-?\d+)[.,]0$", r"\1", name)
+
+
 def names_an_arm(cell: str) -> bool:
     return cell.lower() not in NO_ARM
 

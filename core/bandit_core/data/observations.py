@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bandit_core.data.sketches import Sketch, sketch_of
+from bandit_core.worlds.contexts.rows import LabelledRows
 
-Shape = Literal["totals", "means", "outcomes", "log", "columns"]
+Shape = Literal["totals", "means", "outcomes", "log", "columns", "labelled"]
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,16 @@ class ObservedArm:
         return self.like_for_like[1] if self.like_for_like else self.count
 
 
+@dataclass(frozen=True)
+class ObservedSegment:
+    name: str
+    arms: tuple[ObservedArm, ...]  # one that has no rows here has a count of 0, and its mean over the whole table
+
+    @property
+    def count(self) -> int:
+        return sum(arm.count for arm in self.arms)
+
+
 @dataclass(frozen=True, eq=False)
 class Observations:
     arms: tuple[ObservedArm, ...]
@@ -56,6 +67,8 @@ class Observations:
     notes: tuple[str, ...] = ()  # whatever else was done to the rows
     uneven_in: tuple[str, ...] = ()  # the columns between whose groups the split of traffic differs
     from_0_to_1: bool = False  # whether it lists amounts, and all lie in that range
+    segments: tuple[ObservedSegment, ...] = ()
+    labelled: LabelledRows | None = None  # an arm's count is then of its own rows, and its mean is their share
 
     def __post_init__(self) -> None:
         amounts = [arm.amounts for arm in self.arms if arm.amounts is not None]
@@ -73,6 +86,11 @@ class Observations:
     @cached_property
     def size(self) -> int:
         return sum(arm.count for arm in self.arms)
+
+    @cached_property
+    def segment_means(self) -> NDArray[np.float64]:
+        """By segment and arm."""
+        return np.array([[arm.mean for arm in segment.arms] for segment in self.segments])
 
     @property
     def comparable(self) -> bool:

@@ -6,6 +6,7 @@ It goes ahead when one reading accounts for the table. Otherwise it raises a `Qu
 from pathlib import Path
 from typing import Any
 
+from bandit_core.data.labelled import read_labelled
 from bandit_core.data.load.formats import open_table
 from bandit_core.data.load.table import Table
 from bandit_core.data.observations import Observations, Shape
@@ -20,6 +21,7 @@ from bandit_core.data.summarise.blanks import settle_blanks
 from bandit_core.data.summarise.groups import like_for_like
 from bandit_core.data.summarise.mixtures import ask_about_mixtures
 from bandit_core.data.summarise.running_totals import refuse_running_rewards, settle_running_totals
+from bandit_core.data.summarise.segments import segments_of
 from bandit_core.data.summarise.subtotals import without_totals
 from bandit_core.data.summarise.tallies import check_counts, tally_columns, tally_rows
 from bandit_core.data.summarise.users import settle_users, with_arms_of_users
@@ -34,6 +36,8 @@ def read_observations(
         skip_clutter(table)
         apply_filters(table, options.where)
         columns = columns_of(table)
+        if options.label:
+            return read_labelled(table, columns, options)
         if not options.arm and (upright := turned(table, columns)):
             table = upright
             columns = columns_of(upright)
@@ -45,7 +49,7 @@ def read_observations(
 
 
 def _read(table: Table, columns: list[Column], options: ReadingOptions) -> Observations:
-    names_a_column = options.arm or options.reward or options.count or options.success
+    names_a_column = options.arm or options.reward or options.count or options.success or options.segment
     names_users = options.user and not is_switched_off(options.user)
     if not names_a_column and not names_users and (arms := arm_columns(columns)):
         return _read_columns(table, arms, columns, options)
@@ -77,14 +81,16 @@ def _read_rows(table: Table, roles: Roles, options: ReadingOptions) -> Observati
     if options.success:
         trials = f"each '{options.trial}'" if options.trial else "every row"
         notes.insert(0, f"A success is '{options.success}'" + ("." if options.user else f", and {trials} is a trial."))
+    arms = summarise(tallies, comparison)
     return Observations(
-        arms=summarise(tallies, comparison),
+        arms=arms,
         shape=_shape(roles),
         columns=roles.names(),
         rows_used=int(table.kept.sum()),
         skipped=table.skipped,
         notes=tuple(notes),
         uneven_in=comparison.columns if comparison else (),
+        segments=segments_of(tallies, roles.segment, arms) if roles.segment else (),
     )
 
 

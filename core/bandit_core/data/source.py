@@ -1,6 +1,7 @@
 """The `[scenario.data]` table of an experiment."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -37,15 +38,25 @@ class DataSource(ReadingOptions):
     @model_validator(mode="after")
     def _read(self) -> Self:
         if self.observed is None:
-            from bandit_core.data.reader import read_observations
-
-            path = Path(self.file).expanduser()
-            options = {key: getattr(self, key) for key in ReadingOptions.model_fields}
-            vars(self)["observed"] = read_observations(path, **options)
-            if self.file != STANDARD_INPUT:
-                vars(self)["file"] = str(path.resolve())
+            self._take(self._from_file())
+        elif self.observed.labelled and not self.observed.labelled.kept_rows and self.is_on_disk:
+            with suppress(InputError):  # the results open all the same
+                found = self._from_file()
+                if found.labelled and found.labelled.digest == self.observed.labelled.digest:
+                    self._take(found)
         _ = self.control_place  # so that a misspelt control is refused now
         return self
+
+    def _from_file(self) -> Observations:
+        from bandit_core.data.reader import read_observations
+
+        options = {key: getattr(self, key) for key in ReadingOptions.model_fields}
+        return read_observations(Path(self.file).expanduser(), **options)
+
+    def _take(self, observed: Observations) -> None:
+        vars(self)["observed"] = observed
+        if self.file != STANDARD_INPUT:
+            vars(self)["file"] = str(Path(self.file).expanduser().resolve())
 
     def edit(self, **changes: Any) -> Self:
         """A validated copy. The table is read again only if the changes bear on how."""

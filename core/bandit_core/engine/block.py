@@ -39,16 +39,19 @@ class Block:
         before_scoring = self.experiment.score_from - 1
         before_last_tenth = steps * 9 // 10
         sums_at = {}
+        ceilings_at = {}
         for mark in sorted({before_scoring, before_last_tenth, steps}):
             if not self.play_until(mark, stopped):
                 return None
             sums_at[mark] = [Sums(*np.array(player.score.sums())) for player in self.players]
+            ceilings_at[mark] = self.luck.ceilings(mark)
 
         model = self.experiment.scenario.reward_model
         merits = self.luck.merits()
         gaps = merits.max(axis=0) - merits
         is_best = self.luck.are_best(merits)
         regret_of_arms = self.luck.regret_of_arms()
+        ceilings = model.sign * (ceilings_at[steps] - ceilings_at[before_scoring]) / (steps - before_scoring)
         by_rank = self._cells_by_rank(merits)
         measures = kept_measures(self.experiment.setting)
         totals = np.empty((len(measures), len(self.players), self.runs))
@@ -73,6 +76,7 @@ class Block:
                 has_stopped=player.stop_step > 0,
                 was_best=self.luck.are_best(merits_at_answer) if player.stopper else is_best,
                 answer_error=error,
+                ceilings=ceilings,
             )
             totals[:, place] = [measure.of(record)[: self.runs] for measure in measures]
             in_order = record.pulls[:, : self.runs] if by_rank is None else record.pulls.take(by_rank)
@@ -95,7 +99,7 @@ class Block:
 
     def _cells_by_rank(self, merits: Floats) -> NDArray[np.intp] | None:
         """Drawn arms have no identity across runs, so their pulls are summed by rank, best first."""
-        if not self.experiment.scenario.arms:
+        if not self.experiment.scenario.draws_means:
             return None
         ranks = np.argsort(-merits[:, : self.runs], axis=0, kind="stable")
         return ranks * self.luck.lanes + np.arange(self.runs)

@@ -1,8 +1,8 @@
 """The step loop, compiled once for all policies and worlds.
 
-A step is a pipeline: the policy chooses, the world pays, the score is kept, feedback delivers what is due, and a
-test may stop the run. Each stage works on all runs of a block, and takes the named arrays that it needs. Those
-without a comment are by run.
+A step is a pipeline: a visitor may arrive, the policy chooses, the world pays, the score is kept, feedback delivers
+what is due, and a test may stop the run. Each stage works on all runs of a block, and takes the named arrays that it
+needs. Those without a comment are by run.
 """
 
 from functools import cache
@@ -13,9 +13,11 @@ from numba import typeof, types
 
 from bandit_core.compiler.native import call_kernel
 from bandit_core.compiler.programs import compile_function
+from bandit_core.engine.copies import no_copies
 from bandit_core.engine.feedback import Feedback, Mail, deliver_now, post, receive
 from bandit_core.engine.scoring import Score, close_bin, count_bins_before, keep_score
 from bandit_core.engine.stopping import Race, fetch_rewards, look, send_choices
+from bandit_core.engine.visitors import Visitors, count_reward, count_step, meet, tally_pull
 from bandit_core.hooks.layout import CLOCK
 from bandit_core.hooks.state import Floats
 
@@ -62,13 +64,25 @@ class Trace(NamedTuple):
 
 
 def advance(
-    seat: Seat, house: House, mail: Mail, race: Race | None, score: Score, trace: Trace, start: int, stop: int
+    seat: Seat,
+    house: House,
+    mail: Mail,
+    visitors: Visitors | None,
+    race: Race | None,
+    score: Score,
+    trace: Trace,
+    start: int,
+    stop: int,
 ) -> int:
-    """Play the steps after `start`, up to `stop`. Without a `race`, all that concerns one is compiled away."""
+    """Play the steps after `start`, up to `stop`. Without `visitors` or a `race`, their part is compiled away."""
     open_bin = count_bins_before(score.bin_ends, start + 1)
     for t in range(start, stop):
         set_clock(seat.clock, t)
         live = seat.clock[0]._live
+        if visitors is not None:  # noqa: SIM102 (Numba prunes only a plain test)
+            if seat.choose:
+                meet(visitors, t)
+                count_step(visitors.copies)
         if live and seat.choose and not call_kernel(seat.choose, seat.clock):
             return CHOOSE_FAILED
         if not seat.learn:
@@ -83,6 +97,8 @@ def advance(
         optimal_before = score.bin_optimal[0]
         best = house.best[t - start if house.moving else 0]
         keep_score(score, house.paid, house.expected, best, house.sign, house.tolerance)
+        if visitors is not None:
+            tally_pull(visitors, t - start, house.pulled[0])
         if len(trace.pulls):
             was_optimal = score.bin_optimal[0] > optimal_before
             record(trace, t - start, int(house.pulled[0]), house.paid[0], was_optimal, score.regret[0])
@@ -92,10 +108,10 @@ def advance(
             if race is not None:
                 fetch_rewards(race, house.paid, live)
                 paid = race.paid[:live]
-            outcome = feed_back(seat, house, mail, t, paid)
+            outcome = feed_back(seat, house, mail, visitors, t, paid)
             if outcome != FINE:
                 return outcome
-            if race is not None:  # noqa: SIM102 (Numba prunes only a plain test)
+            if race is not None:  # noqa: SIM102
                 if not look(race, seat.clock, mail, t + 1):
                     return JUDGE_FAILED
 
@@ -105,7 +121,7 @@ def advance(
     return FINE
 
 
-def feed_back(seat: Seat, house: House, mail: Mail, t: int, paid: Floats) -> int:
+def feed_back(seat: Seat, house: House, mail: Mail, visitors: Visitors | None, t: int, paid: Floats) -> int:
     """`paid` is of the live runs."""
     is_late = house.delay > 0 or house.batch > 1
     choice = seat.choice[: len(paid)]
@@ -115,7 +131,7 @@ def feed_back(seat: Seat, house: House, mail: Mail, t: int, paid: Floats) -> int
     else:
         deliver_now(seat.feedback, choice, chance, paid, house.sign, house.offset)
     if house.batch == 1 or (t + 1) % house.batch == 0:
-        return learn_until(seat, mail, t + 1 - house.delay, is_late)
+        return learn_until(seat, mail, visitors, t + 1 - house.delay, is_late)
     return FINE
 
 
@@ -124,19 +140,26 @@ def set_clock(clock: Any, t: int) -> None:
     clock[0].s = t + 1
 
 
-def learn_until(seat: Seat, mail: Mail, due: int, is_late: bool) -> int:
+def learn_until(seat: Seat, mail: Mail, visitors: Visitors | None, due: int, is_late: bool) -> int:
     """Learn each reward of the first `due` pulls that has not been learnt."""
     clock = seat.clock[0]
     first = clock.learnt
     for pull in range(first, due):
-        if seat.rescores and pull > first:
-            clock._rescoring = pull - first
+        changes = pull - first  # since the scores were worked out
+        if visitors is not None:  # noqa: SIM102
+            if is_late:
+                meet(visitors, pull)
+                changes += 1
+        if seat.rescores and changes:
+            clock._rescoring = changes
             if not call_kernel(seat.choose, seat.clock):
                 return CHOOSE_FAILED
             clock._rescoring = 0
         if is_late:
             receive(mail, pull, seat.feedback, clock._live)
         clock.learnt = pull + 1
+        if visitors is not None:
+            count_reward(visitors.copies)
         if not call_kernel(seat.learn, seat.clock):
             return LEARN_FAILED
     return FINE
@@ -157,7 +180,7 @@ def record(trace: Trace, row: int, arm: int, reward: float, optimal: bool, regre
 
 
 @cache
-def compiled_loop(can_stop: bool) -> Any:
+def compiled_loop(has_context: bool, can_stop: bool) -> Any:
     row = np.zeros(1)
     rows = np.zeros((2, 2))
     clock = np.zeros(1, CLOCK)
@@ -165,6 +188,7 @@ def compiled_loop(can_stop: bool) -> Any:
         Seat(0, 0, clock, False, row, row, Feedback(row, row, row)),
         House(0, clock, row, row, row, rows, False, 1.0, 0.0, 0.0, 0, 1),
         Mail.empty(slots=2, arms=2, lanes=2),
+        Visitors(0, clock, row, no_copies(), rows, rows) if has_context else None,
         Race(0, clock, False, 1, 1, row, rows, np.zeros(1, np.int64), row, row, row) if can_stop else None,
         Score.empty(runs=1, lanes=2, bin_ends=np.ones(2, np.int64)),
         Trace(np.zeros(1, PULL), rows, rows, False),

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from bandit_core.compiler.classes import lists_of
 from bandit_core.compiler.programs import Program, Recipe, build
+from bandit_core.engine.arrivals import arrivals_of
 from bandit_core.engine.loop import compiled_loop
 from bandit_core.engine.recipes import motion_recipe, policy_recipe, referee_recipe, rewards_recipe
 from bandit_core.engine.referee import Referee
@@ -19,6 +20,7 @@ from bandit_core.hooks.hooked import Hooked
 from bandit_core.hooks.state import Shapes
 from bandit_core.policies.contract import Policy
 from bandit_core.policies.declarations import shapes_of
+from bandit_core.policies.features import feature_count, sees_features
 
 
 class Part(NamedTuple):
@@ -29,6 +31,7 @@ class Part(NamedTuple):
     lists: Mapping[str, NDArray[Any]]
     values: Mapping[str, float] = {}  # for its header
     shapes: Shapes = {}
+    features: int = 0  # the length of a policy's `run.x`, if it reads that
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +53,12 @@ class Plan:
     def rewards(self) -> Part:
         scenario = self.experiment.scenario
         rewards = scenario.world.rewards
-        draws_arms = not scenario.first_means
-        return self._part(rewards, rewards_recipe(type(rewards), draws_arms))
+        return self._part(rewards, rewards_recipe(type(rewards), scenario.draws_means, bool(scenario.segments)))
+
+    @cached_property
+    def arrivals(self) -> Program | None:
+        context = self.experiment.scenario.context
+        return build(arrivals_of(context).recipe(), debug=False) if context else None
 
     @cached_property
     def motions(self) -> list[Part]:
@@ -79,8 +86,10 @@ class Plan:
         }
         recipe = policy_recipe(policy, model)
         arrays = recipe.layout.run_arrays + recipe.layout.arm_arrays
-        shapes = shapes_of(policy, arrays, scenario.size, self.experiment.steps)
-        return self._part(policy, recipe)._replace(values=values, shapes=shapes)
+        features = feature_count(policy, scenario.feature_count)
+        shapes = shapes_of(policy, arrays, scenario.size, self.experiment.steps, features)
+        seen = features if sees_features(type(policy)) else 0
+        return self._part(policy, recipe)._replace(values=values, shapes=shapes, features=seen)
 
     @cached_property
     def referee(self) -> Part:
@@ -88,8 +97,8 @@ class Plan:
 
     def compile(self) -> None:
         """Do now what the first block would otherwise wait for."""
-        _ = self.rewards, self.motions, self.players
+        _ = self.rewards, self.motions, self.arrivals, self.players
         for policy in self.policies:
-            compiled_loop(policy.can_stop)
+            compiled_loop(self.arrivals is not None, policy.can_stop)
             if policy.stop_rule in ("sequential", "z-test"):
                 _ = self.referee

@@ -9,18 +9,32 @@ from bandit_core.common.errors import PolicyError
 from bandit_core.compiler.instances import Instance
 from bandit_core.compiler.programs import Kernel
 from bandit_core.engine import loop, policy_kernels, world_kernels
+from bandit_core.engine.arrivals import Arrivals
+from bandit_core.engine.copies import copies_in, no_copies, rewards_seen
 from bandit_core.engine.feedback import Feedback, Mail
 from bandit_core.engine.luck import POLICY, Luck
 from bandit_core.engine.plan import Part, Plan
 from bandit_core.engine.scoring import Score
 from bandit_core.engine.stopper import Stopper
+from bandit_core.engine.visitors import Visitors
 from bandit_core.experiment.sizing import pending_size
 from bandit_core.hooks.locating import located, source_file, where_hook
-from bandit_core.hooks.state import Floats, State
+from bandit_core.hooks.state import Floats, State, aligned_zeros
 from bandit_core.measures.record import weighted
 from bandit_core.policies.contract import ChancePolicy, Policy
+from bandit_core.policies.features import uses_context
+from bandit_core.policies.state import FEW_FEATURES
 
 NO_PULLS = np.empty(0, loop.PULL)
+
+
+def start_policy(part: Part, arms: int, lanes: int, copies: int = 1) -> Instance:
+    instance = Instance(part.program, part.owner, arms, lanes, part.values, part.lists, part.shapes, copies)
+    x = np.zeros((lanes, part.features))
+    x[:, -1:] = 1  # a constant, unless a context puts its last feature there
+    pairs = part.features**2 if part.features <= FEW_FEATURES else 0
+    instance.state.attach(x=x, _pairs=aligned_zeros(lanes, pairs))
+    return instance
 
 
 class Player:
@@ -30,18 +44,24 @@ class Player:
         model = scenario.reward_model
         self.policy: Policy = part.owner
         self._luck = luck
-        self.instance = Instance(
-            part.program, self.policy, scenario.size, luck.lanes, part.values, part.lists, part.shapes
-        )
+        self.part = part
+        per_segment = self.policy.common.per_segment
+        self.instance = start_policy(part, scenario.size, luck.lanes, scenario.segment_count if per_segment else 1)
         self.state = state = self.instance.state
         state.run_field("_key")[:] = luck.keys[POLICY].view(np.float64)
-        self._choose = part.program.recipe.kernels[0]
+        self.copies = copies_in(state) if per_segment else no_copies()
+        is_watched = scenario.segments and not len(plan.bin_ends)
+        self.tally = np.zeros((scenario.segment_count if is_watched else 0, scenario.size))  # of the first run's pulls
+        self._visitors = self._visitors_from(luck.arrivals) if luck.arrivals else None
+        if luck.arrivals and part.features:  # matrices are worked on run by run, so a spare one is not free
+            state.set(_live=runs)
+        self.choose = part.program.recipe.kernels[0]
         self.score = Score.empty(runs, luck.lanes, plan.bin_ends)
         self._mail = Mail.empty(pending_size(scenario, steps), scenario.size, luck.lanes)
         self.stopper = Stopper(plan, self.policy, self.instance, luck) if self.policy.can_stop else None
         self._race = self.stopper.race if self.stopper else None
         self._seat = loop.Seat(
-            choose=self.instance.addresses[self._choose],
+            choose=self.instance.addresses[self.choose],
             learn=self.instance.addresses[policy_kernels.learn],
             clock=state.clock,
             rescores=self.policy.learns_from_scores,
@@ -56,7 +76,7 @@ class Player:
             paid=luck.rewards.state.run_field("_paid"),
             expected=luck.rewards.state.run_field("_expected"),
             best=luck.best,
-            moving=luck.moving,
+            moving=luck.varies,
             sign=model.sign,
             offset=float(model.offset),
             tolerance=luck.tolerance,
@@ -66,10 +86,19 @@ class Player:
         estimates = state.arm_field("estimate")
         self._no_trace = loop.Trace(NO_PULLS, state.arm_field("n"), estimates, self.policy.starts_with_estimates)
 
+    def _visitors_from(self, arrivals: Arrivals) -> Visitors:
+        show = arrivals.show_address if uses_context(self.policy) else 0
+        return Visitors(show, arrivals.state.clock, arrivals.shown, self.copies, arrivals.numbers, self.tally)
+
+    @property
+    def seen(self) -> Floats:
+        """The rewards that have arrived, by arm and lane."""
+        return rewards_seen(self.copies, self.state) if self.copies.shelf.size else self.state.arm_field("n")
+
     @property
     def pulls(self) -> Floats:
         """By arm and run."""
-        pulls = self.by_run(self.state.arm_field("n") + self._mail.unseen)
+        pulls = self.by_run(self.seen + self._mail.unseen)
         if self.stopper:
             pulls += self.stopper.answers(len(pulls)) * (self.state.values()["s"] - self.stop_step)
         return pulls
@@ -85,7 +114,8 @@ class Player:
     def arrays(self) -> list[NDArray[Any]]:
         """All that a step changes, apart from the curves."""
         stopping = self.stopper.arrays() if self.stopper else []
-        return [self.state.header, self.state.cells, *self._mail, *self.score.sums(), *stopping]
+        own = [self.state.header, self.state.cells, self.state.store, self.copies.shelf]
+        return [*own, self.tally, *self._mail, *self.score.sums(), *stopping]
 
     def play(self, start: int, stop: int) -> None:
         """Play the slice of luck just drawn."""
@@ -117,6 +147,7 @@ class Player:
         chosen = self.state.snapshot()
         self.state.header[:] = before.header
         self.state.cells[:] = before.cells
+        self.state.store[:] = before.store
         return chosen
 
     def answer(self) -> Floats:
@@ -141,12 +172,14 @@ class Player:
 
     def _advance(self, seat: loop.Seat, trace: loop.Trace, start: int, stop: int) -> None:
         self._luck.rewards.state.attach(choices=self._house.pulled)
-        advance = loop.compiled_loop(self._race is not None)
-        outcome = advance(seat, self._house, self._mail, self._race, self.score, trace, start, stop)
+        if self._luck.arrivals:
+            self._luck.arrivals.state.attach(x=self.state.buffers["x"])
+        advance = loop.compiled_loop(self._visitors is not None, self._race is not None)
+        outcome = advance(seat, self._house, self._mail, self._visitors, self._race, self.score, trace, start, stop)
         if outcome == loop.PAY_FAILED:
             raise self._luck.mistake(self._luck.rewards, world_kernels.pay)
         if outcome != loop.FINE:
-            kernels = {loop.CHOOSE_FAILED: self._choose, loop.LEARN_FAILED: policy_kernels.learn}
+            kernels = {loop.CHOOSE_FAILED: self.choose, loop.LEARN_FAILED: policy_kernels.learn}
             raise self._mistake(kernels.get(outcome, policy_kernels.judge))
 
     def _mistake(self, kernel: Kernel) -> PolicyError:

@@ -26,17 +26,30 @@ def open_stream(run: Run, number: int) -> None:
 def begin_step(frame: Frame) -> None:
     policy = frame.owner
     runs = frame.runs
-    if frame.t == 0:
+    if frame.t == 0 or (frame._per_segment and not frame._rescoring):
         for lane in range(frame._live):
-            open_stream(runs[lane], BEFORE_THE_FIRST_STEP)
-            for number in range(frame.k):
-                policy.start(runs[lane].arms[number], runs[lane])
+            if runs[lane].t == 0:
+                open_stream(runs[lane], BEFORE_THE_FIRST_STEP - int(runs[lane]._segment))
+                for number in range(frame.k):
+                    policy.start(runs[lane].arms[number], runs[lane])
     for lane in range(frame._live):
         # Each step has its own stream, so policies stay paired however many numbers they have drawn.
         open_stream(runs[lane], frame.t + (frame._rescoring << STEP_BITS))
         runs[lane].choice = 0
     for lane in range(frame._live):
+        if frame._chooses_by_pairs:
+            pair_up(frame, lane)
         policy.prepare(runs[lane])
+
+
+def pair_up(frame: Frame, lane: int) -> None:
+    """For `run.quadratic`."""
+    x = frame.x[lane]
+    pairs = frame._pairs[lane]
+    size = Bits(len(x) if len(pairs) else 0)  # unsigned, which spares the test for counting from the end
+    for i in range(size):
+        for j in range(size):
+            pairs[i * size + j] = x[i] * x[j]
 
 
 def end_step(frame: Frame) -> bool:
@@ -65,9 +78,14 @@ def choose_by_index(frame: Frame) -> bool:
     for lane in range(frame._live):
         runs[lane]._top_score = -inf
         runs[lane]._ties = 0
-    for number in range(frame.k):
+    if frame._scores_by_run:  # in the order in which matrices lie in memory
         for lane in range(frame._live):
-            score_arm(policy, runs[lane].arms[number], runs[lane])
+            for number in range(frame.k):
+                score_arm(policy, runs[lane].arms[number], runs[lane])
+    for number in range(frame.k):
+        if not frame._scores_by_run:
+            for lane in range(frame._live):
+                score_arm(policy, runs[lane].arms[number], runs[lane])
         if frame._defers_rejections:
             for lane in range(frame._live):
                 run = runs[lane]
@@ -189,6 +207,8 @@ def learn(frame: Frame) -> bool:
         arm = run.arms[int(run.pulled)]
         reward = run.reward
         old_mean = arm.mean
+        if frame._learns_by_pairs:
+            pair_up(frame, lane)
         arm.n += 1
         arm.total += reward
         arm.mean = arm.total / arm.n  # from the sum, so that equal records tie exactly

@@ -5,13 +5,14 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from bandit_core.compiler.classes import parameters_of, reach_of
-from bandit_core.compiler.programs import Recipe
-from bandit_core.compiler.reach import Reach, globals_read, instructions, is_ours
+from bandit_core.compiler.classes import parameters_of
+from bandit_core.compiler.programs import Kernel, Recipe
 from bandit_core.engine import policy_kernels, referee, world_kernels
 from bandit_core.hooks.layout import Buffer, Layout
+from bandit_core.hooks.reach import Reach, globals_read, instructions, is_ours, reach_of
 from bandit_core.policies.contract import ChancePolicy, Policy
 from bandit_core.policies.declarations import declared_by
+from bandit_core.policies.features import sees_features
 from bandit_core.policies.state import REALS, WHOLES, Arm, Run
 from bandit_core.policies.statistics.posterior import posterior_draw
 from bandit_core.worlds.contract import Motion, Rewards
@@ -22,6 +23,7 @@ DRAWS = {"posterior_draw", "random", "normal", "any_arm", "bits", "beta", "gamma
 SLICE_WHOLES = ("horizon", "start", "stop")
 MEANS = Buffer("means", 3)
 CURRENT = Buffer("current", 2)
+FEATURES = (Buffer("x", 2, by_run=True), Buffer("_pairs", 2, by_run=True))
 
 
 def _kept_for_built_in(make: Callable[..., Recipe]) -> Callable[..., Recipe]:
@@ -32,29 +34,35 @@ def _kept_for_built_in(make: Callable[..., Recipe]) -> Callable[..., Recipe]:
 
 def policy_recipe(policy: Policy, model: RewardModel) -> Recipe:
     has_weak_prior = model.family == BOUNDED and policy.prior_on(model).has_small_beta_shape
+    keys = policy.common
     return _policy_recipe(
-        type(policy), model.family, policy.tries_each_arm(model), has_weak_prior, policy.common.floor > 0
+        type(policy), model.family, policy.tries_each_arm(model), has_weak_prior, keys.floor > 0, keys.per_segment
     )
 
 
 @_kept_for_built_in
 def _policy_recipe(
-    kind: type[Policy], family: int, tries_each_arm: bool, has_weak_prior: bool, has_floor: bool
+    kind: type[Policy], family: int, tries_each_arm: bool, has_weak_prior: bool, has_floor: bool, per_segment: bool
 ) -> Recipe:
     reach = reach_of(kind, Run)
     by_chance = issubclass(kind, ChancePolicy)
+    scores_by_run = sees_features(kind) and "x" in reach_of(kind, Run, ["index"]).names
     constants = {
         "family": family if "family" in reach.names else -1,  # most policies need only one build for all models
         "_tries_each_arm": tries_each_arm,
         "_has_weak_prior": has_weak_prior,
         "_has_floor": has_floor,
+        "_per_segment": per_segment,
+        "_scores_by_run": scores_by_run,
+        "_chooses_by_pairs": "_pairs" in reach.names,
+        "_learns_by_pairs": "_pairs" in reach_of(kind, Run, ["learn", "learn_all"]).names,
         "_counts_pulls": kind.counts_pulls,
-        "_defers_rejections": "_rejected" in reach.names and _may_repeat_index(kind),
+        "_defers_rejections": "_rejected" in reach.names and not scores_by_run and _may_repeat_index(kind),
         "_keeps_variance": "variance" in reach.names,
         "_has_preferences": by_chance and kind.overrides("preference"),
     }
-    declared = declared_by(kind)
-    layout = Layout(parameters_of(kind), WHOLES, REALS, *declared, constants=tuple(constants.items()))
+    declared = declared_by(kind, per_segment)
+    layout = Layout(parameters_of(kind), WHOLES, REALS, *declared, FEATURES, tuple(constants.items()))
     choose = policy_kernels.choose_by_chance if by_chance else policy_kernels.choose_by_index
     kernels = (choose, policy_kernels.learn, policy_kernels.answer)
     return Recipe(kind, layout, (*kernels, policy_kernels.judge) if kind.has_own_rule() else kernels, Run, Arm)
@@ -106,29 +114,38 @@ def _draw_count(function: Any) -> int:
 
 
 @_kept_for_built_in
-def rewards_recipe(kind: type[Rewards], draws_arms: bool) -> Recipe:
+def rewards_recipe(kind: type[Rewards], draws_arms: bool, has_segments: bool) -> Recipe:
+    reward_names = reach_of(kind, WorldRun, ["reward"]).names
     layout = Layout(
         parameters_of(kind),
         wholes=(*SLICE_WHOLES, "moving"),
         reals=("sign", "least_reward", "most_reward"),
-        run_fields=("noise", "_stream", "_paid", "_expected"),
+        run_fields=("noise", "segment", "_stream", "_paid", "_expected"),
         buffers=(
             MEANS,
             CURRENT,
             Buffer("best", 2),
             Buffer("noises", 2),
             Buffer("choices", 1),
+            Buffer("segments", 2),
+            Buffer("unrated", 3),
+            Buffer("merits", 3),
             Buffer("merit_sums", 2),
             Buffer("best_sums", 1),
             *_keys("arm_keys", "noise_keys", "reward_keys"),
         ),
         constants=(
             ("is_users", not kind.is_built_in()),
-            ("reward_draws", "bits" in reach_of(kind, WorldRun, ["reward"]).names),
+            ("reward_draws", "bits" in reward_names),
+            ("sees_segment", has_segments and "segment" in reward_names),
         ),
     )
-    kernels = (world_kernels.prepare_slice, world_kernels.pay)
-    return Recipe(kind, layout, (*kernels, world_kernels.draw_arms) if draws_arms else kernels, WorldRun)
+    kernels: list[Kernel] = [world_kernels.prepare_slice, world_kernels.pay]
+    if draws_arms:
+        kernels.append(world_kernels.draw_arms)
+    if kind.overrides("expected"):
+        kernels.append(world_kernels.rate)
+    return Recipe(kind, layout, tuple(kernels), WorldRun)
 
 
 def motion_recipe(kind: type[Motion]) -> Recipe | None:

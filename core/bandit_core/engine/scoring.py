@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bandit_core.compiler.programs import compiled_with
 from bandit_core.hooks.state import Floats, aligned_zeros
+from bandit_core.maths.compiling import compiled_with
 from bandit_core.measures.series import BEST, OPTIMAL, REGRET, REWARD, RUNNING_OPTIMAL, RUNNING_REWARD, SERIES
 
 

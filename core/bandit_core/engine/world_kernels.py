@@ -1,7 +1,7 @@
 """Maps a world's hooks over a block of runs and a slice of steps, as `policy_kernels` does a policy's.
 
 The slice covers the steps after `frame.start`, up to `frame.stop`. Its `means` and `best` have a row for each step if
-the arms move at every step, and otherwise just one.
+the arms move at every step, and otherwise just one. Motions see the arms of all segments, one segment after another.
 """
 
 from math import inf
@@ -64,6 +64,20 @@ def prepare_slice(frame: Frame) -> bool:
     return sound
 
 
+def rate(frame: Frame) -> bool:
+    """The merits of any means."""
+    sound = True
+    for row in range(len(frame.unrated)):
+        for number in range(frame.k):
+            means = frame.unrated[row, number]
+            merits = frame.merits[row, number]
+            for lane in range(len(means)):
+                merits[lane] = frame.sign * frame.owner.expected(TrueArm(number, means[lane]))
+                if frame.is_users:
+                    sound &= abs(merits[lane]) < HUGE
+    return sound
+
+
 def pay(frame: Frame) -> bool:
     """Give each run's choice at step `frame.t` its reward."""
     sound = True
@@ -76,6 +90,8 @@ def pay(frame: Frame) -> bool:
         number = np.uint32(np.int32(choices[lane]))  # unsigned, which spares the test for counting from the end
         arm = TrueArm(int(number), means[number, lane])
         run.noise = noise[lane]
+        if frame.sees_segment:
+            run.segment = frame.segments[frame.t - frame.start, lane]
         if frame.reward_draws:
             open_stream(run, keys[lane], frame.s)
         paid = frame.owner.reward(arm, run)
@@ -92,13 +108,13 @@ def move(frame: Frame) -> bool:
     keys = frame.motion_keys
     for t in range(frame.start, frame.stop):
         runs = frame.steps[t].runs
-        for number in range(frame.k):
-            current = frame.current[number]
-            means = frame.means[t - frame.start, number]
+        for place in range(len(frame.current)):
+            current = frame.current[place]
+            means = frame.means[t - frame.start, place]
             if t > frame.start or not frame.just_set:
                 for lane in range(frame._lanes):
-                    open_stream(runs[lane], keys[lane], t * frame.k + number)
-                    current[lane] = frame.owner.move(TrueArm(number, current[lane]), runs[lane])
+                    open_stream(runs[lane], keys[lane], t * len(frame.current) + place)
+                    current[lane] = frame.owner.move(TrueArm(place % frame.k, current[lane]), runs[lane])
                     if frame.is_users:
                         sound &= abs(current[lane]) < HUGE
                 reflect(current, frame.lowest, frame.highest)
@@ -128,11 +144,11 @@ def overlay(frame: Frame) -> bool:
     keys = frame.overlay_keys
     for t in range(frame.start, frame.stop):
         runs = frame.steps[t].runs
-        for number in range(frame.k):
-            means = frame.means[t - frame.start, number]
+        for place in range(len(frame.current)):
+            means = frame.means[t - frame.start, place]
             for lane in range(frame._lanes):
-                open_stream(runs[lane], keys[lane], t * frame.k + number)
-                mean = frame.owner.mean_at(TrueArm(number, means[lane]), runs[lane])
+                open_stream(runs[lane], keys[lane], t * len(frame.current) + place)
+                mean = frame.owner.mean_at(TrueArm(place % frame.k, means[lane]), runs[lane])
                 means[lane] = min(max(mean, frame.lowest), frame.highest)
                 if frame.is_users:
                     sound &= abs(mean) < HUGE

@@ -14,6 +14,7 @@ from bandit_core.common.limits import MAX_POLICIES
 from bandit_core.common.settings import plain
 from bandit_core.common.text import brief, printable
 from bandit_core.common.values import parse_values
+from bandit_core.experiment.scenario import Scenario
 from bandit_core.hooks.hooked import is_list
 from bandit_core.hooks.registry import canonical
 from bandit_core.policies.catalogue import policy_class
@@ -129,6 +130,19 @@ def check_common_keys(policy: Policy, arms: int, steps: int) -> None:
         raise InputError(
             f"last_look is {keys.last_look:,}, before the first look at {keys.look:,}. Raise it.", "last_look"
         )
+
+
+def check_context(policy: Policy, scenario: Scenario) -> None:
+    if policy.common.per_segment and not scenario.segments:
+        remedy = (
+            "use linucb, which reads the features" if scenario.context else "add segments, or --segment for a table"
+        )
+        raise InputError(
+            f"per_segment needs segments, and this scenario has none. Remove it, or {remedy}.", "per_segment"
+        )
+    if policy.can_stop and scenario.context:
+        problem = "A rule to stop by names one best arm, but here that depends on the visitor"
+        raise InputError(f"{problem}. Give it stop=never, or leave the context out.", "stop")
 
 
 def _parse(text: str) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from bandit_core.common.errors import InputError, check_known, suggestion
 from bandit_core.common.limits import MAX_RUNS, MAX_STEPS, MAX_SWEEP_VALUES
 from bandit_core.common.settings import Settings
 from bandit_core.common.text import brief, printable
-from bandit_core.experiment.lineup import Contender, Entry, check_common_keys, expand
+from bandit_core.experiment.lineup import Contender, Entry, check_common_keys, check_context, expand
 from bandit_core.experiment.scenario import Scenario
 from bandit_core.experiment.sizing import check_memory
 from bandit_core.hooks.locating import blaming_plugins
@@ -135,6 +135,9 @@ class Experiment(Settings):
         policies = [contender.policy for contender in self.lineup]
         for policy in policies:
             self._check_pairing(policy)
+        if not MEASURES[self.sweep.measure].exists_in(self.setting):
+            measure = MEASURES[self.sweep.measure]
+            raise InputError(f"{measure.name} needs {measure.needs}, which this scenario lacks. Use regret.", "measure")
         check_memory(self.scenario, policies, self.runs, self.setting)
         return self
 
@@ -149,6 +152,7 @@ class Experiment(Settings):
         try:
             policy.prior_on(model)
             check_common_keys(policy, self.scenario.size, self.steps)
+            check_context(policy, self.scenario)
         except InputError as error:
             raise InputError(f"{policy.name}: {error}", error.field) from None
 
@@ -165,6 +169,7 @@ class Experiment(Settings):
             arms_move=not self.scenario.stationary,
             can_stop=any(policy.can_stop for policy in policies),
             seeks_best_arm=any(policy.seeks_best_arm for policy in policies),
+            has_context=self.scenario.context is not None,
         )
 
     def cut_to(self, steps: int, **changes: Any) -> Self:

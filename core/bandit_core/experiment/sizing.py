@@ -6,15 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bandit_core.common.errors import InputError
-from bandit_core.common.limits import MAX_MEMORY
+from bandit_core.common.limits import MAX_MEMORY, MAX_RUNS
 from bandit_core.experiment.scenario import Scenario
 from bandit_core.hooks.layout import Layout
-from bandit_core.hooks.state import row_count
+from bandit_core.hooks.state import row_count, store_size
 from bandit_core.measures.catalogue import kept_measures
 from bandit_core.measures.record import Setting
 from bandit_core.measures.series import SERIES
 from bandit_core.policies.contract import Policy
 from bandit_core.policies.declarations import declared_by, shapes_of
+from bandit_core.policies.features import feature_count
 
 EXACT_STEPS = 10_000
 SHORT_STEPS = 200
@@ -52,10 +53,21 @@ def block_count(scenario: Scenario, runs: int, steps: int) -> int:
         max(16, 2**13 * widening // scenario.size),  # what fits the cache
         max(VECTOR, 2**18 // scenario.size),
         max(1, 2**21 // pending_size(scenario, steps)),
+        _widest_for_context(scenario),
     )
     count = -(-runs // widest)
     even_count = count + count % 2
     return min(runs, even_count)
+
+
+def _widest_for_context(scenario: Scenario) -> int:
+    """So that matrices, or else the copies for each segment, fit the cache."""
+    if scenario.segments:
+        return max(16, 2**15 // (scenario.segment_count * scenario.size))
+    if not scenario.context:
+        return MAX_RUNS
+    matrices = scenario.size * (scenario.feature_count + 1) ** 2
+    return max(2**16 // matrices, VECTOR if matrices < 2**17 else 1)
 
 
 def block_runs(block: int, blocks: int, runs: int) -> range:
@@ -73,14 +85,18 @@ def lane_count(runs: int) -> int:
 def block_bytes(scenario: Scenario, policies: Sequence[Policy], runs: int, steps: int) -> int:
     lanes = lane_count(-(-runs // block_count(scenario, runs, steps)))
     on_their_way = 3 * pending_size(scenario, steps) + scenario.size
-    cells = sum(_cells_in_a_run(policy, scenario.size, steps) + on_their_way for policy in policies)
+    cells = sum(_cells_in_a_run(policy, scenario, steps) + on_their_way for policy in policies)
+    cells += scenario.size * (scenario.features or 0)  # the arms' true weights
     return 8 * lanes * cells + 3 * CURVE_BYTES * min(steps, EXACT_STEPS) * len(policies)
 
 
-def _cells_in_a_run(policy: Policy, arms: int, steps: int) -> int:
+def _cells_in_a_run(policy: Policy, scenario: Scenario, steps: int) -> int:
     declared = declared_by(type(policy))
-    shapes = shapes_of(policy, declared.run_arrays + declared.arm_arrays, arms, steps)
-    return row_count(Layout((), (), (), *declared), arms, shapes)
+    layout = Layout((), (), (), *declared)
+    features = feature_count(policy, scenario.feature_count)
+    shapes = shapes_of(policy, declared.run_arrays + declared.arm_arrays, scenario.size, steps, features)
+    copies = scenario.segment_count if policy.common.per_segment else 1
+    return copies * (row_count(layout, scenario.size) + store_size(layout, scenario.size, shapes))
 
 
 def results_bytes(policies: int, runs: int, setting: Setting) -> int:
@@ -92,6 +108,8 @@ def check_memory(scenario: Scenario, policies: Sequence[Policy], runs: int, sett
     block = block_bytes(scenario, policies, runs, setting.steps)
     if totals + block > MAX_MEMORY:
         remedy = "runs or policies" if totals > block else "arms or policies, or a shorter delay, batch or window"
+        if scenario.context and totals < block:
+            remedy = f"{'segments' if scenario.segments else 'features'}, {remedy}"
         raise InputError(
             f"This experiment needs {(totals + block) / 1e9:,.1f} GB of memory, "
             f"but the limit is {MAX_MEMORY / 1e9:g} GB. Use fewer {remedy}."

@@ -1,8 +1,8 @@
 """Which value is where in the state of a policy or a world.
 
 A small header of 64-bit slots holds what all runs share. The cells are rows of floats with one cell for each run of a
-block: the run's fields, then each arm field for all arms, then vectors and matrices element by element. Fields are not
-interleaved, so the compiler can see that they never overlap.
+block: the run's fields, then each arm field for all arms. Fields are not interleaved, so the compiler can see that they
+never overlap. Vectors and matrices lie whole in the store, from the place that each run keeps in `_store_at`.
 """
 
 from functools import cache
@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 # The start of every header, which the step loop writes to by name. The first `_live` lanes have not stopped.
-CLOCK = np.dtype([(name, np.int64) for name in ("t", "s", "learnt", "_rescoring", "k", "_lanes", "_live", "_cells")])
+CLOCK_NAMES = ("t", "s", "learnt", "_rescoring", "k", "_lanes", "_live", "_cells", "_store")
+CLOCK = np.dtype([(name, np.int64) for name in CLOCK_NAMES])
 # The engine counts `_pulls` only for a policy that has `pulls`, but compiles that line for all.
 ALIASES = {"estimate": ("estimate", "mean"), "_pulls": ("pulls", "n")}
 
@@ -24,7 +25,7 @@ class Array(NamedTuple):
 
 
 def vector(name: str, length: int | str) -> Array:
-    """The length is a number, the name of a parameter, "k" or "horizon"."""
+    """The length is a number, the name of a parameter, "k", "features" or "horizon"."""
     return Array(name, (length,))
 
 
@@ -45,6 +46,7 @@ class Buffer(NamedTuple):
     name: str
     dimensions: int
     kind: str = "float64"
+    by_run: bool = False  # each run sees its own row
 
 
 class Layout(NamedTuple):
@@ -65,7 +67,7 @@ class Layout(NamedTuple):
         return next(self.arm_fields.index(each) for each in ALIASES[name] if each in self.arm_fields)
 
     def all_wholes(self) -> tuple[str, ...]:
-        return (*(CLOCK.names or ()), *self.wholes)
+        return (*CLOCK_NAMES, *self.wholes)
 
 
 @cache
@@ -74,7 +76,9 @@ def slots_of(layout: Layout) -> tuple[dict[tuple[str, str], int], int]:
     widths = {("header", name): 1 for name in (*layout.all_wholes(), *layout.reals)}
     widths |= {("parameter", each.name): 2 if each.listed else 1 for each in layout.parameters}
     widths |= {("buffer", each.name): 1 + each.dimensions for each in layout.buffers}
-    widths |= {("run", each.name): 1 + len(each.sizes) for each in layout.run_arrays}  # the first row, and the shape
+    widths |= {
+        ("run", each.name): 1 + len(each.sizes) for each in layout.run_arrays
+    }  # its place in the store, and its shape
     widths |= {("arm", each.name): 1 + len(each.sizes) for each in layout.arm_arrays}
     slots = {}
     used = 0

@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from bandit_core.hooks.layout import ALIASES, CLOCK, Array, Layout, Parameter, slots_of
+from bandit_core.hooks.layout import ALIASES, CLOCK, CLOCK_NAMES, Array, Layout, Parameter, slots_of
 
 Floats = NDArray[np.float64]
 Shapes = Mapping[Array, tuple[int, ...]]
@@ -26,14 +26,21 @@ def aligned_zeros(*shape: int) -> Floats:
     return spare[skip : skip + size].reshape(shape)
 
 
-def row_count(layout: Layout, arms: int, shapes: Shapes) -> int:
-    of_run = len(layout.run_fields) + sum(prod(shapes[array]) for array in layout.run_arrays)
-    of_arm = len(layout.arm_fields) + sum(prod(shapes[array]) for array in layout.arm_arrays)
-    return of_run + arms * of_arm
+def row_count(layout: Layout, arms: int) -> int:
+    return len(layout.run_fields) + arms * len(layout.arm_fields)
+
+
+def store_size(layout: Layout, arms: int, shapes: Shapes) -> int:
+    """Of one run's vectors and matrices."""
+    of_run = sum(prod(shapes[array]) for array in layout.run_arrays)
+    return of_run + arms * sum(prod(shapes[array]) for array in layout.arm_arrays)
 
 
 class State:
-    """`values` fills the header by name, and `lists` holds the owner's list parameters as arrays."""
+    """`values` fills the header by name, and `lists` holds the owner's list parameters as arrays.
+
+    The store has room for so many `copies` of each run, and each run starts on its first.
+    """
 
     def __init__(
         self,
@@ -44,22 +51,27 @@ class State:
         values: Mapping[str, float],
         lists: Mapping[str, NDArray[Any]],
         shapes: Shapes,
+        copies: int = 1,
     ) -> None:
         self.layout = layout
         self.arms = arms
         self.lanes = lanes
         self._slots, size = slots_of(layout)
         self.header = np.zeros(size, np.int64)
-        self.cells = aligned_zeros(row_count(layout, arms, shapes), lanes)
+        self.cells = aligned_zeros(row_count(layout, arms), lanes)
+        self.store = aligned_zeros(lanes, copies, store_size(layout, arms, shapes))
         self.buffers: dict[str, NDArray[Any]] = {}
         self._lists = lists
         self._owner = owner
-        self.set(s=1, k=arms, _lanes=lanes, _live=lanes, _cells=self.cells.ctypes.data, **values)
+        self.set(s=1, k=arms, _lanes=lanes, _live=lanes, _cells=self.cells.ctypes.data, _store=self.store.ctypes.data)
+        self.set(**values)
+        if "_store_at" in layout.run_fields:
+            self.run_field("_store_at")[:] = np.arange(lanes) * self.store[0].size
         for parameter in layout.parameters:
-            self._store(parameter)
-        self._array_rows = self._place_arrays(shapes)
+            self._put(parameter)
+        self._array_places = self._place_arrays(shapes)
 
-    def _store(self, parameter: Parameter) -> None:
+    def _put(self, parameter: Parameter) -> None:
         name = parameter.name
         if not parameter.listed:
             value = getattr(self._owner, name)
@@ -68,14 +80,14 @@ class State:
             self._describe("parameter", name, self._lists[name].ctypes.data, len(self._lists[name]))
 
     def _place_arrays(self, shapes: Shapes) -> dict[tuple[str, str], tuple[int, tuple[int, ...]]]:
-        """The first row and the shape of each vector and matrix."""
+        """The shape of each vector and matrix, and where it starts among those of a run."""
         places = {}
-        row = len(self.layout.run_fields) + self.arms * len(self.layout.arm_fields)
+        start = 0
         for group, arrays, copies in (("run", self.layout.run_arrays, 1), ("arm", self.layout.arm_arrays, self.arms)):
             for array in arrays:
-                places[group, array.name] = row, shapes[array]
-                self._describe(group, array.name, row, *shapes[array])
-                row += copies * prod(shapes[array])
+                places[group, array.name] = start, shapes[array]
+                self._describe(group, array.name, start, *shapes[array])
+                start += copies * prod(shapes[array])
         return places
 
     def _describe(self, group: str, name: str, *numbers: int) -> None:
@@ -115,15 +127,17 @@ class State:
         return self.cells[first : first + self.arms]
 
     def array(self, group: str, name: str, lane: int, arm: int = 0) -> Floats:
-        first, shape = self._array_rows[group, name]
-        copies = self.arms if group == "arm" else 1
-        return self.cells[first + arm : first + copies * prod(shape) : copies, lane].reshape(shape)
+        start, shape = self._array_places[group, name]
+        start += int(self.run_field("_store_at")[lane]) + arm * prod(shape)
+        return self.store.reshape(-1)[start : start + prod(shape)].reshape(shape)
 
     def snapshot(self) -> "State":
         """A copy to look at. Compiled code cannot use it."""
         other = copy.copy(self)
         other.header = self.header.copy()
         other.cells = self.cells.copy()
+        other.store = self.store.copy()
+        other.buffers = {name: array.copy() for name, array in self.buffers.items()}
         return other
 
 
@@ -151,7 +165,8 @@ def _with_fields(base: Any, layout: Layout) -> type[Fields]:
         fields = {name: _cell(_of_arm(name)) for name in (*layout.arm_fields, *ALIASES)}
         fields |= {array.name: _array("arm", array.name) for array in layout.arm_arrays}
     else:
-        fields = {name: _cell(_of_run(name)) for name in layout.run_fields}
+        fields = {buffer.name: _own_row(buffer.name) for buffer in layout.buffers if buffer.by_run}
+        fields |= {name: _cell(_of_run(name), is_whole=name in CLOCK_NAMES) for name in layout.run_fields}
         fields |= {array.name: _array("run", array.name) for array in layout.run_arrays}
     return type(base.__name__, (base,), fields)
 
@@ -164,9 +179,14 @@ def _of_arm(name: str) -> Callable[[Any], Floats]:
     return lambda arm: arm._state.arm_field(name)[arm.number]
 
 
-def _cell(row_of: Callable[[Any], Floats]) -> property:
+def _own_row(name: str) -> property:
+    return property(lambda run: run._state.buffers[name][run._lane])
+
+
+def _cell(row_of: Callable[[Any], Floats], is_whole: bool = False) -> property:
     def get(self: Any) -> Any:
-        return row_of(self)[self._lane]
+        value = row_of(self)[self._lane]
+        return int(value) if is_whole else value
 
     def put(self: Any, value: float) -> None:
         row_of(self)[self._lane] = value

@@ -21,6 +21,11 @@ class Measure:
     is_share: bool = False
     applies: Callable[[Setting], bool] = lambda setting: True  # elsewhere tables leave it out
     otherwise: Callable[[Floats, Setting], Floats] | None = None  # its value there, given the regret, so it is not kept
+    needs: Literal["", "one best arm", "a context"] = ""  # without which it has no value at all
+    is_of_policy: bool = True  # if not, all policies share it, and it is no column of a ranking
+
+    def exists_in(self, setting: Setting) -> bool:
+        return self.needs != ("one best arm" if setting.has_context else "a context")
 
     def merit(self, value: float, sign: float) -> float:
         """Higher is better. `sign` is -1 for a scenario that minimises."""
@@ -50,6 +55,7 @@ _DECLARED = (
         meaning="The share of runs whose answer is a best arm at the end. A tie counts as the chance of a right pick.",
         of=lambda run: run.of_answer(run.is_best),
         is_share=True,
+        needs="one best arm",
     ),
     Measure(
         name="stopped",
@@ -60,6 +66,7 @@ _DECLARED = (
         is_share=True,
         applies=lambda setting: setting.can_stop,
         otherwise=lambda regret, setting: np.zeros_like(regret),
+        needs="one best arm",
     ),
     Measure(
         name="stop_step",
@@ -70,6 +77,7 @@ _DECLARED = (
         better="lower",
         applies=lambda setting: setting.can_stop,
         otherwise=lambda regret, setting: np.full_like(regret, setting.steps),
+        needs="one best arm",
     ),
     Measure(
         name="wrong_stop",
@@ -81,6 +89,7 @@ _DECLARED = (
         is_share=True,
         applies=lambda setting: setting.can_stop,
         otherwise=lambda regret, setting: np.zeros_like(regret),
+        needs="one best arm",
     ),
     Measure(
         name="simple_regret",
@@ -90,6 +99,7 @@ _DECLARED = (
         of=lambda run: run.of_answer(run.gaps),
         better="lower",
         applies=lambda setting: setting.can_stop or setting.seeks_best_arm,
+        needs="one best arm",
     ),
     Measure(
         name="bias",
@@ -99,6 +109,7 @@ _DECLARED = (
         of=lambda run: run.answer_error,
         better="nearer 0",
         applies=lambda setting: setting.can_stop or setting.seeks_best_arm,
+        needs="one best arm",
     ),
     Measure(
         name="reward",
@@ -128,11 +139,31 @@ _DECLARED = (
         name="regret_fixed",
         heading="Vs one arm",
         title="Regret against the best single arm",
-        meaning="The regret against the one arm that is best over the whole run. Where arms move, it can be below 0.",
+        meaning="The regret against the one arm that is best over the whole run. It can be below 0.",
         of=lambda run: run.regret - run.regret_of_arms.min(axis=0),
         better="lower",
-        applies=lambda setting: setting.arms_move,
+        applies=lambda setting: setting.arms_move or setting.has_context,
         otherwise=lambda regret, setting: regret,
+    ),
+    Measure(
+        name="best_with_context",
+        heading="Best with",
+        title="Best possible reward with the context",
+        meaning="The mean reward at a step of always pulling the best arm for the visitor.",
+        of=lambda run: run.ceilings[0],
+        better="as the goal",
+        needs="a context",
+        is_of_policy=False,
+    ),
+    Measure(
+        name="best_without_context",
+        heading="Best without",
+        title="Best possible reward without the context",
+        meaning="The same for always pulling the arm that is best for visitors as a whole.",
+        of=lambda run: run.ceilings[1],
+        better="as the goal",
+        needs="a context",
+        is_of_policy=False,
     ),
 )
 MEASURES = {measure.name: measure for measure in _DECLARED}  # in the order of a table's columns
@@ -140,4 +171,5 @@ MEASURES = {measure.name: measure for measure in _DECLARED}  # in the order of a
 
 def kept_measures(setting: Setting) -> list[Measure]:
     """Those whose value is worked out and stored for every run."""
-    return [measure for measure in _DECLARED if measure.applies(setting) or not measure.otherwise]
+    existing = [measure for measure in _DECLARED if measure.exists_in(setting)]
+    return [measure for measure in existing if measure.applies(setting) or not measure.otherwise]

@@ -32,6 +32,7 @@ class RunRecord(NamedTuple):
     has_stopped: NDArray[np.bool_]
     was_best: NDArray[np.bool_]  # when the run stopped, or else at the last step
     answer_error: Floats  # then: the answer's observed mean minus its true one, in the user's sign
+    ceilings: Floats  # the best mean reward with the context and without it, from `score_from` on
 
     def of_answer(self, by_arm: Any) -> Floats:
         return weighted(self.answer, by_arm)
@@ -49,3 +50,4 @@ class Setting(NamedTuple):
     arms_move: bool
     can_stop: bool
     seeks_best_arm: bool
+    has_context: bool

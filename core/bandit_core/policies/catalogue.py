@@ -36,6 +36,10 @@ BUILT_IN = (
     "successive-elimination",
     "successive-rejects",
     "sequential-halving",
+    "linucb",
+    "linear-thompson",
+    "linear-epsilon-greedy",
+    "squarecb",
 )
 POLICIES = Catalogue(Policy, "policy", "name", "bandit_core.policies.builtin", BUILT_IN)
 

@@ -15,6 +15,7 @@ class CommonKeys(Settings):
     look: int = parameter(1, "The test is made at the end of every this many steps.", ge=1, le=MAX_STEPS)
     last_look: int | None = parameter(None, "No test is made after this step.", symbol="until", ge=1, le=MAX_STEPS)
     floor: float = parameter(0.0, "Each arm gets at least this share of the pulls, at random.", ge=0, le=1)
+    per_segment: bool = parameter(False, "Each segment gets a copy of the policy, of its own.", symbol="per segment")
 
 
 OF_A_TEST = ("risk", "look", "last_look")  # which have no effect without a rule to stop by

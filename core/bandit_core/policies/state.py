@@ -8,6 +8,7 @@ import numpy as np
 from bandit_core.hooks.draws import Draws
 from bandit_core.hooks.state import Fields, Floats
 from bandit_core.maths.random_numbers import STRIDE, Bits, random_bits
+from bandit_core.maths.vectors import check_sizes, quick_dot, unchecked
 
 WHOLES = ("horizon",)
 REALS = ("width", "trials", "reward_origin", "_prior_weight", "_prior_total", "risk", "_risk", "_floor")
@@ -35,7 +36,12 @@ RUN_FIELDS = (
     "_chance_sum",
     "_mark",
     "_passed",
+    # Whose copy of the policy is in the lane, under `per_segment`. All fields after this one belong to the copy.
+    "_segment",
+    "_store_at",
 )
+OWN_CLOCK = ("t", "s", "learnt")  # fields of each copy, which hide those of the header
+FEW_FEATURES = 24
 
 
 class Arm(Fields):
@@ -69,6 +75,8 @@ class Run(Draws):
         chance: float  # while learning: the chance that the pull had when it was made
         arms: Sequence[Arm]
         memory: Floats  # as many cells as the policy's `memory_size` asks for
+        x: Floats  # the visitor's features. While learning, those of the pull.
+        _pairs: Floats  # for few features: xxᵀ, row after row
 
     def bits(self) -> Bits:
         # The stream is 64 bits, kept in a float's cell and never used as a float.
@@ -79,6 +87,21 @@ class Run(Draws):
     def any_arm(self) -> int:
         """The number of an arm drawn at random."""
         return int(self.random() * self.k)
+
+    @unchecked
+    def quadratic(self, matrix: Floats) -> float:
+        """xᵀ·matrix·x, to seven digits. Rounded so, it is the same on any processor, and equal arms tie."""
+        x = self.x
+        check_sizes(matrix.shape[0], len(x))
+        check_sizes(matrix.shape[1], len(x))
+        total = 0.0
+        if len(self._pairs):  # one long sum is several times quicker than many short ones
+            total = quick_dot(self._pairs, matrix.flat)
+        else:
+            for i in range(len(x)):
+                if x[i]:
+                    total += x[i] * quick_dot(x, matrix[i])
+        return float(np.float32(total))
 
     def best_estimate(self) -> float:
         best = -np.inf

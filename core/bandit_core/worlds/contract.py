@@ -164,13 +164,17 @@ class Motion(Hooked):
     def check(self, rewards: Rewards, means: Sequence[float], arms: int) -> None:
         """Raise InputError if it does not suit the scenario. `means` are those that arms may be set to."""
         for step, new_means in self.jumps().items():
-            subject = f"The change at step {step:,}"
-            check_one_for_each_arm(new_means, arms, subject, "change")
-            rewards.check_range(new_means, subject, "change")
-            rewards.check(new_means)
+            check_jump(step, new_means, rewards, arms)
 
     def summary(self) -> str:
         return self.name
+
+
+def check_jump(step: int, means: Sequence[float], rewards: Rewards, arms: int) -> None:
+    subject = f"The change at step {step:,}"
+    check_one_for_each_arm(means, arms, subject, "change")
+    rewards.check_range(means, subject, "change")
+    rewards.check(means)
 
 
 def check_one_for_each_arm(values: Sized, arms: int, subject: str, key: str) -> None:

@@ -20,6 +20,7 @@ class WorldRun(Draws):
         k: int  # the number of arms
         horizon: int  # the number of steps
         noise: float  # in `reward`: what the hook `noise` drew for this step
+        segment: float  # in `reward`: that of the visitor, from 0
 
     def bits(self) -> Bits:
         # Each call of a hook starts from its own counter, and the next counter belongs to the next call. So further

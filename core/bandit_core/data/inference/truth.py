@@ -7,6 +7,7 @@ normal width, all is Gaussian. Each of those three is summed over a grid.
 
 from functools import lru_cache
 from math import pi
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,48 @@ WIDTH_STEP = 0.5  # between the logarithms of neighbouring widths
 MOST_FITTED_ARMS = 1000  # more would add little to what is known of the centre and τ
 CHUNK_CELLS = 2**18
 SAMPLE_CELLS = 200_000
+
+
+class Luck(NamedTuple):
+    """Uniform numbers by run, and for each value."""
+
+    shared: Floats
+    of_widths: Floats
+    of_values: Floats
+
+    @classmethod
+    def of(cls, keys: NDArray[np.uint64], values: int) -> "Luck":
+        luck: Floats = uniform(random_bits(keys[:, None], np.arange(1, 2 * values + 2)))  # type: ignore[arg-type, assignment]
+        return cls(luck[:, 0], luck[:, 1 : values + 1], luck[:, values + 1 :])
+
+
+class CauchyScatter:
+    """How true values lie around a centre, for each τ. `span` is about the largest gap that it has to explain."""
+
+    def __init__(self, span: float) -> None:
+        self.widths = np.exp(np.arange(np.log(TAUS[0] / 5), np.log(100 * max(1.0, span)), WIDTH_STEP))
+        ratios = TAUS[:, None] / self.widths
+        self._width_chances = np.sqrt(2 / pi) * WIDTH_STEP * ratios * np.exp(-(ratios**2) / 2)  # by τ and width
+
+    def _densities(self, gaps: Floats, errors: Floats) -> Floats:
+        """How likely each observed gap from the centre is, for each width along a new last axis."""
+        variances = errors[..., None] ** 2 + self.widths**2
+        return np.exp(gaps[..., None] ** 2 / (-2 * variances)) / np.sqrt(variances)  # type: ignore[no-any-return]
+
+    def likelihoods(self, gaps: Floats, errors: Floats) -> Floats:
+        """By gap and τ."""
+        return self._densities(gaps, errors) @ self._width_chances.T  # type: ignore[no-any-return]
+
+    def draw(
+        self, centres: Floats | float, gaps: Floats, errors: Floats, tau_places: NDArray[np.intp], luck: Luck
+    ) -> Floats:
+        """True values by run and gap, given each run's centre and τ."""
+        from scipy.special import ndtri
+
+        chances = np.cumsum(self._densities(gaps, errors) * self._width_chances[tau_places, None], axis=-1)
+        widths = self.widths[(chances < luck.of_widths[..., None] * chances[..., -1:]).sum(axis=-1)]
+        trust = widths**2 / (widths**2 + errors**2)  # in the observed gap, against the centre
+        return centres + trust * gaps + np.sqrt(trust) * errors * ndtri(luck.of_values)  # type: ignore[no-any-return]
 
 
 class Truth:
@@ -37,10 +80,7 @@ class Truth:
             self._unit = pooled_sd(observed)
             self._scores = (means - self._origin) / self._unit
             self._errors = cautious_sds(observed) / self._unit / np.sqrt(counts)
-        widest = 100 * max(1.0, float(np.ptp(self._scores)))
-        self._widths = np.exp(np.arange(np.log(TAUS[0] / 5), np.log(widest), WIDTH_STEP))
-        ratios = TAUS[:, None] / self._widths
-        self._width_chances = np.sqrt(2 / pi) * WIDTH_STEP * ratios * np.exp(-(ratios**2) / 2)  # by τ and width
+        self._scatter = CauchyScatter(span=float(np.ptp(self._scores)))
         self._centres, chances = self._fit()
         self._cumulative = np.cumsum(chances) / chances.sum()
 
@@ -65,18 +105,12 @@ class Truth:
     def _posterior(self, centres: Floats, scores: Floats, errors: Floats) -> Floats:
         logs = np.empty((len(centres), len(TAUS)))
         for place, centre in enumerate(centres):
-            likelihoods = self._densities(scores - centre, errors) @ self._width_chances.T
-            logs[place] = np.log(likelihoods).sum(axis=0)
+            logs[place] = np.log(self._scatter.likelihoods(scores - centre, errors)).sum(axis=0)
         return np.exp(logs - logs.max()) * np.gradient(centres)[:, None]  # type: ignore[no-any-return]
-
-    def _densities(self, gaps: Floats, errors: Floats) -> Floats:
-        """How likely each arm's gap from the centre is, for each width along a new last axis."""
-        variances = errors[..., None] ** 2 + self._widths**2
-        return np.exp(gaps[..., None] ** 2 / (-2 * variances)) / np.sqrt(variances)  # type: ignore[no-any-return]
 
     def draw(self, keys: NDArray[np.uint64]) -> Floats:
         """True means by arm and run. Each run's are a pure function of its key."""
-        runs_at_once = max(1, CHUNK_CELLS // (len(self._scores) * len(self._widths)))
+        runs_at_once = max(1, CHUNK_CELLS // (len(self._scores) * len(self._scatter.widths)))
         chunks = [keys[start : start + runs_at_once] for start in range(0, len(keys), runs_at_once)]
         scores = np.concatenate([self._draw_scores(chunk) for chunk in chunks]).T
         if self._binary:
@@ -84,20 +118,10 @@ class Truth:
         return self._origin + self._unit * scores
 
     def _draw_scores(self, keys: NDArray[np.uint64]) -> Floats:
-        from scipy.special import ndtri
-
-        arms = len(self._scores)
-        luck: Floats = uniform(random_bits(keys[:, None], np.arange(1, 2 * arms + 2)))  # type: ignore[arg-type, assignment]
-        shared_luck = luck[:, 0]
-        width_luck = luck[:, 1 : arms + 1]
-        own_luck = luck[:, arms + 1 :]
-        centre_places, tau_places = np.divmod(np.searchsorted(self._cumulative[:-1], shared_luck), len(TAUS))
+        luck = Luck.of(keys, len(self._scores))
+        centre_places, tau_places = np.divmod(np.searchsorted(self._cumulative[:-1], luck.shared), len(TAUS))
         centres = self._centres[centre_places, None]
-        gaps = self._scores - centres
-        chances = np.cumsum(self._densities(gaps, self._errors) * self._width_chances[tau_places, None], axis=-1)
-        widths = self._widths[(chances < width_luck[..., None] * chances[..., -1:]).sum(axis=-1)]
-        trust = widths**2 / (widths**2 + self._errors**2)  # in the arm's own mean, against the centre
-        return centres + trust * gaps + np.sqrt(trust) * self._errors * ndtri(own_luck)  # type: ignore[no-any-return]
+        return self._scatter.draw(centres, self._scores - centres, self._errors, tau_places, luck)
 
 
 @lru_cache(maxsize=4)

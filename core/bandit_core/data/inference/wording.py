@@ -13,6 +13,7 @@ SHAPES = {
     "outcomes": "counts of each outcome",
     "log": "a log of pulls",
     "columns": "one column for each arm",
+    "labelled": "labelled examples",
 }
 KEY = (
     "Lift is as observed, against the control, with its 95% interval. P(best) is the chance of being the best arm, "

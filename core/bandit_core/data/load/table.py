@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -47,6 +48,18 @@ class Labels(NamedTuple):
 
     def take(self, rows: Mask | Codes | slice) -> "Labels":
         return Labels(self.names, self.codes[rows])
+
+    def only(self, codes: list[int]) -> "Labels":
+        """Just these names, numbered from 0. Whole numbers are put in rising order."""
+        if all(re.fullmatch(r"[-+]?\d{1,100}", self.names[code]) for code in codes):
+            codes = sorted(codes, key=lambda code: int(self.names[code]))
+        places = np.zeros(len(self.names), np.intp)
+        places[codes] = np.arange(len(codes))
+        return Labels([self.names[code] for code in codes], places[self.codes])
+
+    def present(self) -> "Labels":
+        """Just the names that have rows."""
+        return self.only(np.flatnonzero(np.bincount(self.codes)).tolist())
 
     def merged(self, rename: Callable[[str], str]) -> "Labels":
         """Names that then differ only in letter case become one, under the first spelling."""

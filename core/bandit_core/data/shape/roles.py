@@ -22,9 +22,11 @@ class Roles:
     counts_outcomes: bool  # each row says how often its outcome came up, rather than how many trials it holds
     counts_amounts: bool  # the same for an amount, such as a rating
     others: list[Column]
+    segment: Column | None  # which is among the others
 
     def names(self) -> dict[str, str]:
         used = {"arm": self.arm, "reward": self.reward, "count": self.count, "spread": self.spread}
+        used["segment"] = self.segment
         return {role: column.name for role, column in used.items() if column}
 
 
@@ -41,6 +43,8 @@ def choose_roles(columns: list[Column], options: ReadingOptions) -> Roles:
     arm = given.get("arm") or choose_arm(free)
     free = [column for column in free if column is not arm]
     keys = [arm, *(column for column in free if not column.numeric or column.meaning is Meaning.DATE)]
+    if segment := given.get("segment"):
+        keys.append(segment)
     count = given.get("count")
     if not options.count and "user" not in given:
         count = choose_count(reward, keys, free, options)
@@ -54,17 +58,19 @@ def choose_roles(columns: list[Column], options: ReadingOptions) -> Roles:
         and reward.meaning in (Meaning.MEAN, Meaning.MONEY, *UNNAMED)
     ):
         spread = choose_spread(reward, free)
-    check_named_once([column for column in (arm, reward, count, spread) if column])
+    check_named_once([column for column in (arm, reward, count, spread, segment) if column])
     others = [column for column in columns if column not in (arm, reward, count, spread)]
-    return Roles(arm, reward, count, spread, counts_outcomes, counts_amounts, others)
+    return Roles(arm, reward, count, spread, counts_outcomes, counts_amounts, others, segment)
 
 
 def _given(columns: list[Column], options: ReadingOptions) -> dict[str, Column]:
     given = {}
-    for role in ("arm", "reward", "count", "user", "within"):
+    for role in ("arm", "reward", "count", "user", "within", "segment"):
         name = getattr(options, role)
-        if name and (role in ("arm", "reward") or not is_switched_off(name)):
+        if name and (role in ("arm", "reward", "segment") or not is_switched_off(name)):
             given[role] = columns[find_place(columns[0].table, role, name)]
+    if "segment" in given and given.get("within") is given["segment"]:
+        del given["within"]
     if len(set(given.values())) < len(given):
         raise InputError(f"{' and '.join(f'--{role}' for role in given)} must name different columns.", "data")
     if options.trial and not options.success:

@@ -1,6 +1,5 @@
 """Tallies become each arm's count, mean and spread."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +7,6 @@ import numpy as np
 from bandit_core.common.errors import InputError
 from bandit_core.common.limits import MAX_ARMS
 from bandit_core.common.text import count_of
-from bandit_core.data.load.table import Labels
 from bandit_core.data.observations import ObservedArm
 from bandit_core.data.summarise.groups import Comparison
 from bandit_core.data.summarise.tallies import Tallies
@@ -35,23 +33,18 @@ def with_pulled_arms(tallies: Tallies, named: list[int], notes: list[str]) -> Ta
         more = f" and {count_of(len(idle) - MOST_NAMED, 'other')}" if len(idle) > MOST_NAMED else ""
         notes.append(f"Left out for lack of data: {', '.join(idle[:MOST_NAMED])}{more}.")
         tallies = tallies.without(pulls[tallies.arms.codes] <= 0, "no trials")
-    if all(re.fullmatch(r"[-+]?\d{1,100}", names[code]) for code in pulled):
-        pulled.sort(key=lambda code: int(names[code]))
-    places = np.zeros(len(names), np.intp)
-    places[pulled] = np.arange(len(pulled))
-    return replace(tallies, arms=Labels([names[code] for code in pulled], places[tallies.arms.codes]))
+    return replace(tallies, arms=tallies.arms.only(pulled))
 
 
 def summarise(tallies: Tallies, comparison: Comparison | None) -> tuple[ObservedArm, ...]:
-    counts = tallies.by_arm(tallies.counts)
-    means = tallies.by_arm(tallies.totals) / counts
-    columns = (tallies.arms.names, counts.tolist(), means.tolist())
-    arms = [ObservedArm(name, round(count), mean) for name, count, mean in zip(*columns, strict=True)]
+    arms = counts_and_means(tallies)
     binary = tallies.binary
     if tallies.variances is not None:
-        arms = _with_pooled_sds(arms, tallies, means)
+        arms = with_pooled_sds(arms, tallies)
     elif not binary and not (binary := bool(((tallies.totals == 0) | (tallies.totals == 1)).all())):
-        arms = _with_amounts(arms, tallies)
+        if len(tallies.totals) == len(arms):
+            raise InputError("Each arm has one row and no count. Add a column of trials, or list every pull.", "data")
+        arms = with_amounts(arms, tallies)
     if binary and (arm := next((arm for arm in arms if not 0 <= arm.mean <= 1), None)):
         problem = f"'{arm.name}' has {arm.mean * arm.count:,.0f} successes in {count_of(arm.count, 'trial')}."
         raise InputError(f"{problem} Check the columns, or count each user once with --user.", "data")
@@ -62,16 +55,22 @@ def summarise(tallies: Tallies, comparison: Comparison | None) -> tuple[Observed
     return tuple(arms)
 
 
-def _with_pooled_sds(arms: list[ObservedArm], tallies: Tallies, means: np.ndarray) -> list[ObservedArm]:
+def counts_and_means(tallies: Tallies) -> list[ObservedArm]:
+    counts = tallies.by_arm(tallies.counts)
+    means = tallies.by_arm(tallies.totals) / counts
+    columns = (tallies.arms.names, counts.tolist(), means.tolist())
+    return [ObservedArm(name, round(count), mean) for name, count, mean in zip(*columns, strict=True)]
+
+
+def with_pooled_sds(arms: list[ObservedArm], tallies: Tallies) -> list[ObservedArm]:
     """An arm's variance is that within its rows, plus that between them."""
+    means = np.array([arm.mean for arm in arms])
     gaps = tallies.totals / np.maximum(tallies.counts, 1) - means[tallies.arms.codes]
     squares = tallies.by_arm(tallies.counts * (tallies.variances + gaps**2))
     return [replace(arm, sd=float(np.sqrt(total / arm.count))) for arm, total in zip(arms, squares, strict=True)]
 
 
-def _with_amounts(arms: list[ObservedArm], tallies: Tallies) -> list[ObservedArm]:
-    if len(tallies.totals) == len(arms):
-        raise InputError("Each arm has one row and no count. Add a column of trials, or list every pull.", "data")
+def with_amounts(arms: list[ObservedArm], tallies: Tallies) -> list[ObservedArm]:
     codes = tallies.arms.codes.astype(np.min_scalar_type(len(arms)))  # NumPy sorts narrow integers much faster
     by_arm = tallies.totals[np.argsort(codes, kind="stable")]
     samples = np.split(by_arm, np.cumsum([arm.count for arm in arms])[:-1])

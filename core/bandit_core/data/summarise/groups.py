@@ -49,7 +49,7 @@ def like_for_like(tallies: Tallies, roles: Roles, within: str | None) -> Compari
     uneven = {}
     for column in roles.others:
         is_asked_for = within and column.place == find_place(tallies.table, "within", within)
-        if is_asked_for or _may_group(column, roles):
+        if is_asked_for or column is roles.segment or _may_group(column, roles):
             groups = _groups(column, tallies)
             if groups is not None and (is_asked_for or _confounds(column, groups, tallies, roles, bool(within))):
                 uneven[column.name] = groups
@@ -106,7 +106,7 @@ def _confounds(column: Column, groups: Codes, tallies: Tallies, roles: Roles, is
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0) / counts.sum())
     if not beyond_chance(counts, expected, freedom=(len(counts) - 1) * (counts.shape[1] - 1)):
         return False
-    if column.meaning is Meaning.DATE:
+    if column.meaning is Meaning.DATE or column is roles.segment:
         return True
     kept = _compare(tallies, (), groups).counts
     if kept is None or (1 / kept).sum() * LEAST_OVERLAP > (1 / counts.sum(axis=1)).sum():

@@ -21,7 +21,8 @@ def ask_about_mixtures(tallies: Tallies, roles: Roles, options: ReadingOptions) 
         return
     filtered = " ".join(options.where).casefold()
     for column in roles.others:
-        if column.name.casefold() in filtered or not _may_hold_separate_tests(column, bool(roles.count)):
+        is_settled = column is roles.segment or column.name.casefold() in filtered
+        if is_settled or not _may_hold_separate_tests(column, bool(roles.count)):
             continue
         names, codes = column.labels.take(tallies.rows)
         if combined([tallies.arms.codes, codes]).max(initial=0) < len(np.unique(tallies.arms.codes)):

@@ -1,9 +1,11 @@
 from collections.abc import Collection
 from math import pow
+from typing import ClassVar
 
 from bandit_core.common.limits import MAX_MAGNITUDE
 from bandit_core.common.text import fraction, number
 from bandit_core.hooks.hooked import parameter
+from bandit_core.hooks.layout import Array
 from bandit_core.policies.contract import IndexPolicy
 from bandit_core.policies.narration import Words
 from bandit_core.policies.state import Arm, Run
@@ -14,7 +16,7 @@ class MostlyGreedy(IndexPolicy):
     """Pulls the best estimate, except with the chance `exploration`, when it pulls any arm."""
 
     score_name = "estimate"
-    run_state = ("at_random",)
+    run_state: ClassVar[tuple[str | Array, ...]] = ("at_random",)
     starts_with_estimates = True
 
     def exploration(self, run: Run) -> float:

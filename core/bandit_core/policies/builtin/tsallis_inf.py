@@ -19,18 +19,18 @@ class TsallisINF(ChancePolicy):
     name = "tsallis-inf"
     title = "Tsallis-INF"
     arm_state = ("loss",)
-    run_state = ("x",)
+    run_state = ("offset",)
     bounded_only = True
 
     def chance(self, arm: Arm, run: Run) -> float:
-        return run.s / (arm.loss - run.x) ** 2
+        return run.s / (arm.loss - run.offset) ** 2
 
     def prepare(self, run: Run) -> None:
         """Newton's method from the last step's x, on 1/√(Σp), which is nearly straight."""
         least = inf
         for place in range(run.k):
             least = min(least, run.arms[place].loss)
-        x = min(run.x, least - sqrt(run.s))
+        x = min(run.offset, least - sqrt(run.s))
         total = 0.0
         while abs(total - 1) > 1e-3:  # the step after this test brings the error below 1e-6
             total = slope = 0.0
@@ -39,7 +39,7 @@ class TsallisINF(ChancePolicy):
                 total += run.s * inverse**2
                 slope += run.s * inverse**3
             x = min(x - total * (sqrt(total) - 1) / slope, least - sqrt(run.s))
-        run.x = x
+        run.offset = x
 
     def learn(self, arm: Arm, run: Run, reward: float) -> None:
         arm.loss += (1 - reward / run.width) / run.chance

@@ -9,18 +9,20 @@ from bandit_core.common.limits import MAX_STEPS
 from bandit_core.common.settings import Settings
 from bandit_core.common.text import count_of
 from bandit_core.hooks.hooked import parameter
-from bandit_core.worlds.contract import Motion, Real, Rewards
+from bandit_core.worlds.contract import Motion, Real, Rewards, check_jump
 
 
 class Change(Settings):
     step: int = Field(description="The first step with the new means.", ge=1, le=MAX_STEPS)
     means: tuple[Real, ...] = Field(description="The means from that step on.")
+    segment: str | None = Field(default=None, description="The segment whose means these are. Empty: all of them.")
 
 
 class Changes(Motion):
     """Abrupt switches.
 
-    Rule: each `[[scenario.change]]` has a `step`, counted from 1, and the `means` from that step on.
+    Rule: each `[[scenario.change]]` has a `step`, counted from 1, and the `means` from that step on. With a
+    `segment`, they are for that one alone.
     """
 
     name = "changes"
@@ -44,8 +46,9 @@ class Changes(Motion):
         return bool(self.change)
 
     def check(self, rewards: Rewards, means: Sequence[float], arms: int) -> None:
-        super().check(rewards, means, arms)
-        step, times = Counter(change.step for change in self.change).most_common(1)[0]
+        for change in self.change:
+            check_jump(change.step, change.means, rewards, arms)
+        (step, _), times = Counter((change.step, change.segment) for change in self.change).most_common(1)[0]
         if times > 1:
             raise InputError(f"Two changes have the step {step:,}. Keep one of them.", "change")
 

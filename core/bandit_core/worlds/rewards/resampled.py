@@ -14,26 +14,28 @@ class Resampled(Rewards):
 
     name = "resampled"
 
-    # Every arm's amounts in rising order, so that the same luck is the same quantile on each arm.
+    # Samples in rising order, so that the same luck is the same quantile on each arm. The arms' own come first.
     amounts: InstanceOf[np.ndarray]
-    ends: InstanceOf[np.ndarray]  # of each arm's amounts, after a first 0
-    observed_means: InstanceOf[np.ndarray]
+    ends: InstanceOf[np.ndarray]  # of each sample, after a first 0
+    observed_means: InstanceOf[np.ndarray]  # by sample
+    samples: InstanceOf[np.ndarray]  # which one pays, by segment and arm
     sd: float  # the largest
 
     def reward(self, arm: TrueArm, run: WorldRun) -> float:
-        first = int(self.ends[arm.number])
-        count = self.ends[arm.number + 1] - first
-        return self.moved(self.amounts[first + int(run.noise * count)], arm)
+        sample = int(self.samples[int(run.segment) * run.k + arm.number]) if run.sees_segment else arm.number
+        first = int(self.ends[sample])
+        count = self.ends[sample + 1] - first
+        return self.moved(self.amounts[first + int(run.noise * count)], self.observed_means[sample], arm)
 
-    def moved(self, amount: float, arm: TrueArm) -> float:
-        return amount + (arm.mean - self.observed_means[arm.number])  # type: ignore[no-any-return]
+    def moved(self, amount: float, observed: float, arm: TrueArm) -> float:
+        return amount + (arm.mean - observed)
 
     def largest_sd(self, means: Sequence[float]) -> float:
         return self.sd
 
     def chance_below(self, arm: TrueArm, rewards: Floats) -> Floats:
         own: Any = self.amounts[int(self.ends[arm.number]) : int(self.ends[arm.number + 1])]
-        moved = np.asarray(self.moved(own, arm))
+        moved = np.asarray(self.moved(own, self.observed_means[arm.number], arm))
         return np.searchsorted(moved, rewards, "right") / len(own)
 
 
@@ -44,8 +46,7 @@ class ResampledShares(Resampled):
     lowest_mean = 0.0
     highest_mean = 1.0
 
-    def moved(self, amount: float, arm: TrueArm) -> float:
-        observed: float = self.observed_means[arm.number]
+    def moved(self, amount: float, observed: float, arm: TrueArm) -> float:
         if arm.mean > observed:
             return amount + (1 - amount) * (arm.mean - observed) / (1 - observed)
         return amount if arm.mean == observed else amount * arm.mean / observed

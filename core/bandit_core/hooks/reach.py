@@ -9,6 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from bandit_core.hooks.hooked import Hooked
+from bandit_core.hooks.state import Fields
+
 STABLE_PACKAGES = ("builtins", "math", "numba", "numpy")
 Function = Callable[..., Any]
 
@@ -85,6 +88,17 @@ class Reach:
         for name, value in globals_read(function).items():
             self._note("global", name)
             self._record(value, names)
+
+
+def methods_of(kind: type) -> dict[str, FunctionType]:
+    ours = [base for base in reversed(kind.__mro__) if issubclass(base, Hooked | Fields) and base is not Fields]
+    return {name: value for base in ours for name, value in vars(base).items() if isinstance(value, FunctionType)}
+
+
+def reach_of(kind: type[Hooked], run_class: type[Fields], hooks: Iterable[str] | None = None) -> Reach:
+    """All that some hooks, or else all of them, can call."""
+    methods = methods_of(kind)
+    return Reach([methods[hook] for hook in hooks or kind.HOOKS if hook in methods], methods_of(run_class) | methods)
 
 
 def _spelt(constant: object) -> object:

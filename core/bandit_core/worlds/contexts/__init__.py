@@ -1,0 +1,1 @@
+"""One file for each way that visitors differ. `engine/arrivals` draws them."""
