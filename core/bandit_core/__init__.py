@@ -3,6 +3,7 @@
 Importing this does not import Numba. The first run does.
 """
 
+from bandit_core.analysis.context_verdicts import worth_of_context
 from bandit_core.analysis.gains import gains
 from bandit_core.analysis.results import Estimate, Results
 from bandit_core.analysis.studies import Study
@@ -17,8 +18,8 @@ from bandit_core.files.documents import load, load_results
 from bandit_core.files.experiments import save_experiment
 from bandit_core.files.exports import export, export_pulls, export_traces
 from bandit_core.hooks.hooked import parameter
-from bandit_core.hooks.layout import matrix, vector
-from bandit_core.maths.vectors import add_outer, add_scaled, dot, multiply
+from bandit_core.hooks.layout import matrix, symmetric, vector
+from bandit_core.maths.vectors import add_identity, add_outer, add_scaled, dot, multiply
 from bandit_core.policies.beliefs import BetaBelief, NormalBelief, posterior
 from bandit_core.policies.contract import ChancePolicy, IndexPolicy, PosteriorPolicy
 from bandit_core.policies.narration import Words
@@ -63,6 +64,7 @@ __all__ = [
     "Words",
     "WorldRun",
     "ab_test",
+    "add_identity",
     "add_outer",
     "add_scaled",
     "divergence",
@@ -86,8 +88,10 @@ __all__ = [
     "run",
     "save_experiment",
     "sweep",
+    "symmetric",
     "threshold",
     "trace_run",
     "vector",
     "verdict",
+    "worth_of_context",
 ]

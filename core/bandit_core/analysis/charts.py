@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
+from bandit_core.analysis.context_verdicts import level_without_context
 from bandit_core.analysis.results import Curves, Results
 from bandit_core.analysis.studies import Study, StudyCurve
 from bandit_core.analysis.theory import lai_robbins, least_pulls
@@ -104,8 +105,12 @@ def curve_chart(
     hidden: Collection[int] = (),
     window: tuple[int, int] | None = None,
     front: int | None = None,
+    without_context: float | None = None,
 ) -> Chart:
-    """Reward, optimal action or regret against steps. Options left at None follow the experiment's view."""
+    """Reward, optimal action or regret against steps. Options left at None follow the experiment's view.
+
+    `without_context` is the best reward that one arm for everyone can give.
+    """
     check_known("chart", name, ("regret", "reward", "optimal"))
     if running is None:
         running = runs_average(experiment)
@@ -115,6 +120,8 @@ def curve_chart(
     lines = []
     if curves:
         lines += _guide_lines(experiment, curves, series)
+        if name == "reward" and without_context is not None:
+            lines.append(Line("best without context", curves.steps, np.full(len(curves.steps), without_context)))
         for place, (label, slot) in enumerate(zip(experiment.labels, experiment.colours, strict=True)):
             if place not in hidden:
                 margin = curves.margin(series, place) if bands else None
@@ -146,7 +153,9 @@ def _guide_lines(experiment: Experiment, curves: Curves, series: Series) -> list
 def results_chart(results: Results, name: ChartName, **options: Any) -> Chart:
     check_known("chart", name, get_args(ChartName))
     if name != "stopped":
-        return curve_chart(results.experiment, results.curves, name, **options)
+        return curve_chart(
+            results.experiment, results.curves, name, without_context=level_without_context(results), **options
+        )
     experiment = results.experiment
     check_chart(experiment, name)
     chart = curve_chart(experiment, results.curves, "optimal", **options)

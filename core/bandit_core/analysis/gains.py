@@ -1,10 +1,11 @@
 """The question of someone who brings a table: would a bandit have beaten an A/B test?"""
 
+from math import comb
 from typing import NamedTuple
 
 import numpy as np
 
-from bandit_core.analysis.results import Results
+from bandit_core.analysis.results import Estimate, Results, critical_value
 
 BASELINES = ("uniform", "explore-then-commit")
 
@@ -17,6 +18,12 @@ class Gain(NamedTuple):
     mean: float
     low: float  # the 2.5th and 97.5th percentiles over runs
     high: float
+    se: float  # of the mean
+
+    def with_range_of_mean(self, results: Results) -> "Gain":
+        """An interval that holds for all pairs of the line-up at once, in place of the range over runs."""
+        margin = self.se * critical_value(results.runs, comb(len(results.labels), 2))
+        return self._replace(low=self.mean - margin, high=self.mean + margin)
 
 
 def bandits(results: Results) -> list[int]:
@@ -32,11 +39,11 @@ def gains(results: Results) -> list[Gain]:
     for bandit in bandits(results)[:1]:
         for name in BASELINES:
             rivals = [place for place in results.ranking() if lineup[place].policy.name == name]
-            found += [_gain(results, bandit, rival) for rival in rivals[:1]]
+            found += [paired_gain(results, bandit, rival) for rival in rivals[:1]]
     return found
 
 
-def _gain(results: Results, bandit: int, rival: int) -> Gain:
+def paired_gain(results: Results, bandit: int, rival: int) -> Gain:
     experiment = results.experiment
     scored_steps = experiment.steps - experiment.score_from + 1
     per_step = results.per_run("reward", bandit) - results.per_run("reward", rival)
@@ -44,4 +51,4 @@ def _gain(results: Results, bandit: int, rival: int) -> Gain:
     if experiment.scenario.world.rewards.pays_whole_numbers():
         per_run = per_run.round()  # a tie in conversions must not come out as 1e-13
     low, high = np.percentile(per_run, [2.5, 97.5]) + 0.0
-    return Gain(bandit, rival, float(per_run.mean()), float(low), float(high))
+    return Gain(bandit, rival, float(per_run.mean()), float(low), float(high), Estimate.of(per_run).se or 0.0)

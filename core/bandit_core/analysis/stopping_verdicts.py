@@ -108,7 +108,7 @@ def _overruns(results: Results, stoppers: list[int]) -> list[str]:
 
 
 def _best_answers(results: Results) -> list[str]:
-    if "simple_regret" not in results.measures:
+    if not results.has("simple_regret"):
         return []
     places = range(len(results.labels))
     first, *others = sorted(places, key=lambda place: -results.estimate("found_best", place).mean)

@@ -9,18 +9,19 @@ from bandit_core.experiment.model import Experiment
 from bandit_core.policies.builtin.explore_then_commit import ExploreThenCommit
 
 
-def _counts_conversions(experiment: Experiment) -> bool:
-    return experiment.scenario.observed is not None and experiment.scenario.observed.binary
+def counts_conversions(experiment: Experiment) -> bool:
+    observed = experiment.scenario.observed
+    return observed is not None and observed.binary and not observed.labelled
 
 
 def _unit(experiment: Experiment) -> str:
-    return "visitor" if _counts_conversions(experiment) else "pull"
+    return "visitor" if counts_conversions(experiment) else "pull"
 
 
 def cut_notice(experiment: Experiment) -> list[str]:
     """A sentence if the horizon was cut short of the table's size, for the sake of time."""
     observed = experiment.scenario.observed
-    if not observed or not default_steps(observed) == experiment.steps < observed.size:
+    if not observed or observed.labelled or not default_steps(observed) == experiment.steps < observed.size:
         return []
     return [
         f"The simulation is cut to {experiment.steps:,} of the table's {count_of(observed.size, _unit(experiment))}, "
@@ -28,25 +29,28 @@ def cut_notice(experiment: Experiment) -> list[str]:
     ]
 
 
+def horizon_of(experiment: Experiment) -> str:
+    horizon = count_of(experiment.steps - experiment.score_from + 1, _unit(experiment))
+    return f"the last {horizon}" if experiment.score_from > 1 else horizon
+
+
 def gain_sentence(results: Results, gains: list[Gain]) -> str:
     experiment = results.experiment
     scenario = results.experiment.scenario
-    horizon = count_of(experiment.steps - experiment.score_from + 1, _unit(experiment))
-    if experiment.score_from > 1:
-        horizon = f"the last {horizon}"
+    horizon = horizon_of(experiment)
     lateness = f"a delay of {scenario.delay:,}" if scenario.delay else "no delay"
     if scenario.batch > 1:
         lateness += f" and batches of {scenario.batch:,}"
-    claims = ", and ".join(_claim(results, gain) for gain in gains)
+    claims = ", and ".join(f"{gain_in_words(results, gain)} than {_rival(experiment, gain.rival)}" for gain in gains)
     return f"Over {horizon} with {lateness}, {results.labels[gains[0].bandit]} gets {claims}."
 
 
-def _claim(results: Results, gain: Gain) -> str:
+def gain_in_words(results: Results, gain: Gain) -> str:
     """In the user's own sign, so that a saving is "less"."""
     scenario = results.experiment.scenario
     change = gain.mean * scenario.reward_model.sign
     low, high = sorted(end * scenario.reward_model.sign for end in (gain.low, gain.high))
-    if _counts_conversions(results.experiment):
+    if counts_conversions(results.experiment):
         amount = f"{abs(change):,.0f}" if abs(change) >= 10 else f"{abs(change):.1f}"
         what = "fewer conversions" if change < 0 else "more conversions"
         ends = f"{low:+z,.0f} to {high:+z,.0f}"
@@ -57,7 +61,7 @@ def _claim(results: Results, gain: Gain) -> str:
     doubt = ""
     if gain.low <= 0 <= gain.high:
         doubt = ", so no sure loss" if gain.mean < 0 else ", so no sure gain"
-    return f"{amount} {what} ({ends}{doubt}) than {_rival(results.experiment, gain.rival)}"
+    return f"{amount} {what} ({ends}{doubt})"
 
 
 def _rival(experiment: Experiment, place: int) -> str:

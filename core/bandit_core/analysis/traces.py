@@ -36,6 +36,8 @@ class Traces:
     evidence: Floats  # by policy and point. NaN for a policy that cannot stop, and after it has.
     threshold: Floats
     stop_steps: list[int]  # by policy, or 0
+    visitor: str = ""  # with a context: whom the estimates and the truth are for
+    share: float = 1.0  # of the steps that `pulls` counts: with segments, only the visitor's
 
     def first(self, points: int) -> "Traces":
         by_point = {name: getattr(self, name)[:points] for name in ("steps", "truth", "is_best")}
@@ -47,7 +49,7 @@ class Traces:
         """The columns of the arms that were pulled most or were best for longest, in the order of the arms."""
         lengths = np.diff(self.steps, prepend=self.window[0])
         steps_as_best = lengths @ (self.is_best / np.maximum(self.is_best.sum(axis=1, keepdims=True), 1))
-        weights = self.pulls.sum(axis=1).max(axis=0) + steps_as_best
+        weights = self.pulls.sum(axis=1).max(axis=0) / (self.share or 1) + steps_as_best
         weighty = int((weights >= WEIGHTY_SHARE * lengths.sum()).sum())
         count = most if len(self.arms) <= FEW_ARMS else min(max(weighty, FEW_ARMS - 1), most)
         return sorted(np.argsort(-weights, kind="stable")[:count].tolist())
@@ -68,6 +70,7 @@ class Traces:
                     yield {
                         "policy": label,
                         "step": step,
+                        **({"visitor": self.visitor} if self.visitor else {}),
                         "arm": names[arm],
                         "estimate": None if np.isnan(estimate) else estimate,
                         "truth": float(self.truth[point, column]),
@@ -94,7 +97,8 @@ def trace_charts(traces: Traces, most_arms: int = USUAL_ARMS, log_x: bool = Fals
             lines.append(Line(label, traces.steps, traces.estimates[order, :, column], slot))
             restarts = np.unique(traces.restarts[order, :, column])
             best = traces.is_best[:, column] if truth else None
-            rows.append(StripRow(label, slot, traces.pulls[order, :, column], restarts[restarts > edges[0]], best))
+            pulls = traces.pulls[order, :, column] / (traces.share or 1)
+            rows.append(StripRow(label, slot, pulls, restarts[restarts > edges[0]], best))
         charts.append(
             Chart(
                 title=experiment.labels[place],

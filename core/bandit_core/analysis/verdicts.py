@@ -2,6 +2,7 @@
 
 from math import comb
 
+from bandit_core.analysis.context_verdicts import context_verdict
 from bandit_core.analysis.gains import bandits, gains
 from bandit_core.analysis.results import Results, critical_value
 from bandit_core.analysis.stopping_verdicts import stopping_verdict
@@ -44,10 +45,12 @@ def table_verdict(scenario: Scenario) -> list[str]:
 
 def simulation_verdict(results: Results) -> list[str]:
     of_stopping = stopping_verdict(results)
-    if results.experiment.scenario.data:
-        return [*_against_baselines(results), *of_stopping, *notices(results)]
+    of_context = context_verdict(results)
+    if results.experiment.scenario.has_a_test:
+        return [*of_context, *_against_baselines(results), *of_stopping, *notices(results)]
     regret_says_nothing = of_stopping and not any(results.per_run("regret", label).any() for label in results.labels)
-    return [*of_stopping, *([] if regret_says_nothing else _best_against_the_rest(results)), *notices(results)]
+    of_regret = [] if regret_says_nothing else _best_against_the_rest(results)
+    return [*of_context, *of_stopping, *of_regret, *notices(results)]
 
 
 def notices(results: Results) -> list[str]:
@@ -66,7 +69,10 @@ def _against_baselines(results: Results) -> list[str]:
     found = gains(results)
     if found and results.runs > 1:
         best, *others = bandits(results)
-        sentences += [gain_sentence(results, found), meaning_of_ranges(results), winner_sentence(results, found)]
+        sentences += [gain_sentence(results, found), meaning_of_ranges(results)]
+        if scenario.context:  # its own verdict has compared the bandits, and no one arm is the winner
+            return sentences
+        sentences.append(winner_sentence(results, found))
         return sentences + _comparisons(results, best, others)
     if scenario.draws_truth:
         sentences.append("These are averages over the true means that the table allows.")
@@ -79,7 +85,7 @@ def _against_baselines(results: Results) -> list[str]:
 def headline(results: Results) -> list[str]:
     """The verdict on a table in brief, to go with a figure."""
     scenario = results.experiment.scenario
-    if not scenario.data:
+    if not scenario.has_a_test:
         return []
     sentences = [*cut_notice(results.experiment), table_verdict(scenario)[0]]
     if not scenario.draws_truth:

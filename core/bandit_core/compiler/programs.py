@@ -48,7 +48,10 @@ class Program:
 def compile_function(function: Callable[..., Any], signature: Any) -> Any:
     """A function of arrays and numbers, compiled to run without the GIL. Its arguments' types are not checked."""
     digest = Reach([function]).digest(str(signature))
-    options = {"error_model": "numpy", "_nrt": False}  # it allocates nothing, so it need not count references
+    options: dict[str, Any] = {
+        "error_model": "numpy",
+        "_nrt": False,
+    }  # it allocates nothing, so it need not count references
     copy = Copier(digest, **options).copy(function)
     _COMPILED[digest] = compile_cached(copy, signature, digest, nogil=True, no_cfunc_wrapper=True, **options)
     return _COMPILED[digest].get_overload(signature)  # past the dispatcher, which takes longer than a short slice
@@ -94,7 +97,7 @@ def _compile(recipe: Recipe, reach: Reach) -> dict[Kernel, int]:
     if digest not in _COMPILED:
         # Our own classes allocate nothing, and counting references to an array would stop a loop from vectorising.
         options: dict[str, Any] = {"error_model": "numpy", "_nrt": is_users}
-        copier = Copier(digest, boundscheck=is_users, **options)
+        copier = Copier(digest, bool(recipe.layout.fixed_lengths), boundscheck=is_users, **options)
         for name, method in run_methods.items():
             METHODS[digest, "run", name] = copier.inlined(method)
         for name, method in methods_of(kind).items():

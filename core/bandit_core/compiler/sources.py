@@ -13,10 +13,14 @@ from bandit_core.hooks.reach import Function, Reach, globals_read, is_ours, is_s
 
 
 class Copier:
-    """Copies functions so that the plain functions which they call are compiled and inlined."""
+    """Copies functions so that the plain functions which they call are compiled and inlined.
 
-    def __init__(self, digest: str, **options: Any) -> None:
+    If it `unrolls`, helpers that can are inlined before they are optimised, so that their loops see fixed lengths.
+    """
+
+    def __init__(self, digest: str, unrolls: bool = False, **options: Any) -> None:
         self._digest = digest
+        self._unrolls = unrolls
         self._options = options
 
     def copy(self, function: Any) -> Function:
@@ -43,13 +47,15 @@ class Copier:
 
     def inlined(self, function: Function) -> Any:
         reach = Reach([function])
-        key = (function, reach.digest(self._options, "" if reach.cacheable else self._digest))
+        key = (function, reach.digest(self._options, self._unrolls, "" if reach.cacheable else self._digest))
         if key not in _HELPERS:
             options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, **self._options}
             options |= getattr(function, "numba_options", {})
+            if options.pop("can_unroll", False) and self._unrolls:
+                options["inline"] = "always"
             if not is_ours(function):
                 options["pipeline_class"] = GuardedCompiler
-            _HELPERS[key] = jit(Copier(key[1], **self._options).copy(function), **options)
+            _HELPERS[key] = jit(Copier(key[1], self._unrolls, **self._options).copy(function), **options)
         return _HELPERS[key]
 
 

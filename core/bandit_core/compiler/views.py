@@ -129,6 +129,10 @@ class Cursor(NamedTuple):
     def slot(self, group: str, name: str, further: int = 0) -> Any:
         return self.builder.extract_value(self.value, [HEADER, self.place(group, name) + further])
 
+    def length(self, group: str, name: str, further: int) -> Any:
+        fixed = dict(self.view.shape.layout.fixed_lengths).get((group, name))
+        return self.slot(group, name, further) if fixed is None else INT(fixed)
+
     def whole(self, name: str) -> Any:
         return self.slot("header", name)
 
@@ -247,7 +251,7 @@ def _own_row(name: str) -> _Attribute:
 
     def get(at: Cursor) -> Any:
         data = at.builder.inttoptr(at.slot("buffer", name), FLOAT.as_pointer())
-        length = at.slot("buffer", name, 2)
+        length = at.length("buffer", name, 2)
         return at.array(kind, at.builder.gep(data, [at.builder.mul(at.number, length)], inbounds=True), [length])
 
     return _Attribute(kind, get)
@@ -257,7 +261,7 @@ def _own_array(role: str, name: str, dimensions: int) -> _Attribute:
     kind = types.Array(types.float64, dimensions, "C")
 
     def get(at: Cursor) -> Any:
-        sizes = [at.slot(role, name, 1 + each) for each in range(dimensions)]
+        sizes = [at.length(role, name, 1 + each) for each in range(dimensions)]
         start = at.slot(role, name)
         if role == "arm":
             start = at.builder.add(start, reduce(at.builder.mul, sizes, at.number))

@@ -1,6 +1,6 @@
 """The visitors of a block of runs, for each kind of context."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,7 +12,7 @@ from bandit_core.engine import arrival_kernels as kernels
 from bandit_core.hooks.layout import Buffer, Layout
 from bandit_core.hooks.state import Floats, aligned_zeros
 from bandit_core.maths.random_numbers import random_bits, uniform
-from bandit_core.worlds.contexts.base import Context, Visitor
+from bandit_core.worlds.contexts.base import Context, Crowd, Visitor
 from bandit_core.worlds.contexts.features import DrawnFeatures
 from bandit_core.worlds.contexts.rows import LabelledRows
 from bandit_core.worlds.contexts.segments import Segments
@@ -68,7 +68,7 @@ class Arrivals:
         self.instance.call(type(self).show)
         return Visitor(int(self.shown[0]), x[0])
 
-    def means_for(self, visitors: Sequence[Visitor], means: Floats) -> Floats:
+    def means_for(self, crowd: Crowd, means: Floats) -> Floats:
         """By arm and visitor, in the first run. `means` are those of the segments at the step in question."""
         raise NotImplementedError
 
@@ -103,8 +103,8 @@ class SegmentArrivals(Arrivals):
         self._best_sums += steps_in_a_row * np.einsum("s,tsar->r", self.context.shares, best)
         self._gain_sums += steps_in_a_row * gains.sum(axis=0)
 
-    def means_for(self, visitors: Sequence[Visitor], means: Floats) -> Floats:
-        return means[:, 0].reshape(self.context.size, -1)[[visitor.number for visitor in visitors]].T
+    def means_for(self, crowd: Crowd, means: Floats) -> Floats:
+        return means[:, 0].reshape(self.context.size, -1)[crowd.numbers].T
 
     def ceilings(self, steps: int, best_sums: Floats) -> Floats:
         return np.array([self._best_sums, self._best_sums - self._gain_sums])
@@ -140,8 +140,8 @@ class FeatureArrivals(Arrivals):
         sums = self.context.center + products
         return expit(sums) if self.context.is_logistic else sums
 
-    def means_for(self, visitors: Sequence[Visitor], means: Floats) -> Floats:
-        return self._means(self._weights[..., 0] @ np.array([visitor.x for visitor in visitors]).T)
+    def means_for(self, crowd: Crowd, means: Floats) -> Floats:
+        return self._means(self._weights[..., 0] @ crowd.x.T)
 
     def ceilings(self, steps: int, best_sums: Floats) -> Floats:
         return np.array([best_sums, steps * self._best_for_all])
@@ -165,8 +165,8 @@ class RowArrivals(Arrivals):
         self.state.attach(labels=labels, cells=cells, first_places=first_places, is_text=is_text)
         self._best_for_all = rate(self.context.rows.shares[:, None]).max()
 
-    def means_for(self, visitors: Sequence[Visitor], means: Floats) -> Floats:
-        labels = self.context.rows.labels[[visitor.number for visitor in visitors]]
+    def means_for(self, crowd: Crowd, means: Floats) -> Floats:
+        labels = self.context.rows.labels[crowd.numbers]
         return (np.arange(self.state.arms)[:, None] == labels).astype(float)  # type: ignore[no-any-return]
 
     def ceilings(self, steps: int, best_sums: Floats) -> Floats:

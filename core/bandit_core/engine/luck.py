@@ -1,7 +1,6 @@
 """The world in a block of runs: its arms and its noise, drawn once for the whole line-up, a slice at a time."""
 
 from bisect import bisect
-from collections.abc import Sequence
 from functools import cached_property
 from math import inf
 from typing import Any
@@ -20,7 +19,7 @@ from bandit_core.engine.plan import Part, Plan
 from bandit_core.hooks.locating import located, source_file, where_hook
 from bandit_core.hooks.state import Floats, aligned_zeros
 from bandit_core.maths.random_numbers import random_bits
-from bandit_core.worlds.contexts.base import Visitor
+from bandit_core.worlds.contexts.base import Crowd
 
 # Each run has a key for each stream. Streams 1 and 4 are those of motions, which name their own.
 ARMS = 0
@@ -185,13 +184,13 @@ class Luck:
         if not self.arrivals:
             return self._last_of_all_means()
         if self._last_row is None:
-            return self.means_for([self.arrivals.visitor_at(0)])
+            return self.means_for(Crowd.of(self.arrivals.visitor_at(0)))
         return self.arrivals.offered[self._last_row]  # type: ignore[no-any-return]
 
-    def means_for(self, visitors: Sequence[Visitor]) -> Floats:
+    def means_for(self, crowd: Crowd) -> Floats:
         """The same by arm and visitor, in the first run."""
         assert self.arrivals
-        return self.arrivals.means_for(visitors, self._last_of_all_means())
+        return self.arrivals.means_for(crowd, self._last_of_all_means())
 
     def forget_slice(self) -> None:
         """For a replay that has put `current` back to an earlier step."""

@@ -84,11 +84,11 @@ class Plan:
             "_risk": policy.common.risk,  # which a field of the policy's own cannot hide
             "_floor": policy.common.floor,
         }
-        recipe = policy_recipe(policy, model)
-        arrays = recipe.layout.run_arrays + recipe.layout.arm_arrays
         features = feature_count(policy, scenario.feature_count)
-        shapes = shapes_of(policy, arrays, scenario.size, self.experiment.steps, features)
         seen = features if sees_features(type(policy)) else 0
+        recipe = policy_recipe(policy, model, seen)
+        arrays = recipe.layout.run_arrays + recipe.layout.arm_arrays
+        shapes = shapes_of(policy, arrays, scenario.size, self.experiment.steps, features)
         return self._part(policy, recipe)._replace(values=values, shapes=shapes, features=seen)
 
     @cached_property

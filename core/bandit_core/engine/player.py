@@ -10,7 +10,7 @@ from bandit_core.compiler.instances import Instance
 from bandit_core.compiler.programs import Kernel
 from bandit_core.engine import loop, policy_kernels, world_kernels
 from bandit_core.engine.arrivals import Arrivals
-from bandit_core.engine.copies import copies_in, no_copies, rewards_seen
+from bandit_core.engine.copies import copies_in, no_copies, rewards_seen, state_of_copy
 from bandit_core.engine.feedback import Feedback, Mail
 from bandit_core.engine.luck import POLICY, Luck
 from bandit_core.engine.plan import Part, Plan
@@ -20,6 +20,7 @@ from bandit_core.engine.visitors import Visitors
 from bandit_core.experiment.sizing import pending_size
 from bandit_core.hooks.locating import located, source_file, where_hook
 from bandit_core.hooks.state import Floats, State, aligned_zeros
+from bandit_core.maths.vectors import triangle_size
 from bandit_core.measures.record import weighted
 from bandit_core.policies.contract import ChancePolicy, Policy
 from bandit_core.policies.features import uses_context
@@ -32,7 +33,7 @@ def start_policy(part: Part, arms: int, lanes: int, copies: int = 1) -> Instance
     instance = Instance(part.program, part.owner, arms, lanes, part.values, part.lists, part.shapes, copies)
     x = np.zeros((lanes, part.features))
     x[:, -1:] = 1  # a constant, unless a context puts its last feature there
-    pairs = part.features**2 if part.features <= FEW_FEATURES else 0
+    pairs = triangle_size(part.features) if part.features <= FEW_FEATURES else 0
     instance.state.attach(x=x, _pairs=aligned_zeros(lanes, pairs))
     return instance
 
@@ -107,6 +108,10 @@ class Player:
     def stop_step(self) -> Floats:
         """By run, or 0."""
         return self._race.stop_step if self._race else np.zeros(self.state.lanes)
+
+    def state_for(self, segment: int) -> State:
+        """A snapshot of the first run's copy for this segment."""
+        return state_of_copy(self.copies, self.state, segment)
 
     def by_run(self, by_lane: Floats) -> Floats:
         return self.stopper.by_run(by_lane) if self.stopper else by_lane

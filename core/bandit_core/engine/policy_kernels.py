@@ -11,6 +11,7 @@ import numpy as np
 from bandit_core.hooks.state import Frame
 from bandit_core.maths.elementary import quick_exp
 from bandit_core.maths.random_numbers import Bits, random_bits
+from bandit_core.maths.vectors import pair_up
 from bandit_core.policies.contract import IndexPolicy, Policy
 from bandit_core.policies.state import Arm, Run
 
@@ -38,18 +39,13 @@ def begin_step(frame: Frame) -> None:
         runs[lane].choice = 0
     for lane in range(frame._live):
         if frame._chooses_by_pairs:
-            pair_up(frame, lane)
+            pair_features(frame, lane)
         policy.prepare(runs[lane])
 
 
-def pair_up(frame: Frame, lane: int) -> None:
+def pair_features(frame: Frame, lane: int) -> None:
     """For `run.quadratic`."""
-    x = frame.x[lane]
-    pairs = frame._pairs[lane]
-    size = Bits(len(x) if len(pairs) else 0)  # unsigned, which spares the test for counting from the end
-    for i in range(size):
-        for j in range(size):
-            pairs[i * size + j] = x[i] * x[j]
+    pair_up(frame.runs[lane].x, frame._pairs[lane])
 
 
 def end_step(frame: Frame) -> bool:
@@ -208,7 +204,7 @@ def learn(frame: Frame) -> bool:
         reward = run.reward
         old_mean = arm.mean
         if frame._learns_by_pairs:
-            pair_up(frame, lane)
+            pair_features(frame, lane)
         arm.n += 1
         arm.total += reward
         arm.mean = arm.total / arm.n  # from the sum, so that equal records tie exactly

@@ -10,10 +10,11 @@ from bandit_core.compiler.programs import Kernel, Recipe
 from bandit_core.engine import policy_kernels, referee, world_kernels
 from bandit_core.hooks.layout import Buffer, Layout
 from bandit_core.hooks.reach import Reach, globals_read, instructions, is_ours, reach_of
+from bandit_core.maths.vectors import triangle_size
 from bandit_core.policies.contract import ChancePolicy, Policy
 from bandit_core.policies.declarations import declared_by
 from bandit_core.policies.features import sees_features
-from bandit_core.policies.state import REALS, WHOLES, Arm, Run
+from bandit_core.policies.state import FEW_FEATURES, REALS, WHOLES, Arm, Run
 from bandit_core.policies.statistics.posterior import posterior_draw
 from bandit_core.worlds.contract import Motion, Rewards
 from bandit_core.worlds.reward_model import BOUNDED, RewardModel
@@ -32,17 +33,31 @@ def _kept_for_built_in(make: Callable[..., Recipe]) -> Callable[..., Recipe]:
     return lambda kind, *facts: (kept if kind.is_built_in() else make)(kind, *facts)
 
 
-def policy_recipe(policy: Policy, model: RewardModel) -> Recipe:
+def policy_recipe(policy: Policy, model: RewardModel, features: int) -> Recipe:
+    """`features` is the length of `run.x`, or 0 if the policy does not read it."""
     has_weak_prior = model.family == BOUNDED and policy.prior_on(model).has_small_beta_shape
     keys = policy.common
+    few_features = features if features <= FEW_FEATURES else 0
     return _policy_recipe(
-        type(policy), model.family, policy.tries_each_arm(model), has_weak_prior, keys.floor > 0, keys.per_segment
+        type(policy),
+        model.family,
+        policy.tries_each_arm(model),
+        has_weak_prior,
+        keys.floor > 0,
+        keys.per_segment,
+        few_features,
     )
 
 
 @_kept_for_built_in
 def _policy_recipe(
-    kind: type[Policy], family: int, tries_each_arm: bool, has_weak_prior: bool, has_floor: bool, per_segment: bool
+    kind: type[Policy],
+    family: int,
+    tries_each_arm: bool,
+    has_weak_prior: bool,
+    has_floor: bool,
+    per_segment: bool,
+    few_features: int,
 ) -> Recipe:
     reach = reach_of(kind, Run)
     by_chance = issubclass(kind, ChancePolicy)
@@ -54,8 +69,8 @@ def _policy_recipe(
         "_has_floor": has_floor,
         "_per_segment": per_segment,
         "_scores_by_run": scores_by_run,
-        "_chooses_by_pairs": "_pairs" in reach.names,
-        "_learns_by_pairs": "_pairs" in reach_of(kind, Run, ["learn", "learn_all"]).names,
+        "_chooses_by_pairs": bool(few_features) and "_pairs" in reach.names,
+        "_learns_by_pairs": bool(few_features) and "_pairs" in reach_of(kind, Run, ["learn", "learn_all"]).names,
         "_counts_pulls": kind.counts_pulls,
         "_defers_rejections": "_rejected" in reach.names and not scores_by_run and _may_repeat_index(kind),
         "_keeps_variance": "variance" in reach.names,
@@ -63,9 +78,20 @@ def _policy_recipe(
     }
     declared = declared_by(kind, per_segment)
     layout = Layout(parameters_of(kind), WHOLES, REALS, *declared, FEATURES, tuple(constants.items()))
+    if few_features:
+        layout = layout._replace(fixed_lengths=_lengths_for(layout, few_features))
     choose = policy_kernels.choose_by_chance if by_chance else policy_kernels.choose_by_index
     kernels = (choose, policy_kernels.learn, policy_kernels.answer)
     return Recipe(kind, layout, (*kernels, policy_kernels.judge) if kind.has_own_rule() else kernels, Run, Arm)
+
+
+def _lengths_for(layout: Layout, features: int) -> tuple[tuple[tuple[str, str], int], ...]:
+    lengths = {("buffer", "x"): features, ("buffer", "_pairs"): triangle_size(features)}
+    for group, arrays in (("run", layout.run_arrays), ("arm", layout.arm_arrays)):
+        for array in arrays:
+            if set(array.sizes) == {"features"}:
+                lengths[group, array.name] = triangle_size(features) if array.is_symmetric else features
+    return tuple(lengths.items())
 
 
 @cache

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bandit_core.analysis.context_verdicts import worth_of_context
 from bandit_core.analysis.gains import gains
 from bandit_core.analysis.provenance import fingerprints_of_format_1
 from bandit_core.analysis.results import Curves, Results
@@ -27,7 +28,7 @@ from bandit_core.measures.series import SERIES
 from bandit_core.running.sweeps import variants
 
 MISMATCH = "its results do not match its experiment. Export it again."
-ALWAYS_SAVED = ("regret", "reward", "found_best")  # which a verdict needs
+ALWAYS_SAVED = ("regret", "reward", "found_best", "best_with_context", "best_without_context")  # which a verdict needs
 PIECE = 10_000
 # Of text for each policy, as measured on the testbed.
 MEASURE_BYTES = 11
@@ -61,9 +62,10 @@ def report(found: Results | Study) -> dict[str, Any]:
 
 
 def _data(scenario: Scenario, **detail: bool) -> dict[str, Any]:
-    assert scenario.observed and scenario.evidence
+    assert scenario.observed
     data = as_plain_data(scenario.observed, **detail)
-    evidence = scenario.evidence
+    if not (evidence := scenario.evidence):
+        return data
     for arm, weighed in zip(data["arms"], evidence.arms, strict=True):
         arm |= _evidence(weighed)
     ship = evidence.leader.arm.name if evidence.ship else None
@@ -88,13 +90,18 @@ def _gains(results: Results) -> list[dict[str, Any]]:
 
 
 def _headlines(results: Results) -> dict[str, Any]:
-    headlines = {
+    headlines: dict[str, Any] = {
         "runs": results.runs,
         "seconds": results.seconds,
         "policies": results.summary(),
         "verdict": verdict(results),
     }
-    return headlines | {"gains": _gains(results)} if results.experiment.scenario.data else headlines
+    scenario = results.experiment.scenario
+    if scenario.has_a_test:
+        headlines["gains"] = _gains(results)
+    if scenario.context:
+        headlines["context"] = {"features": scenario.feature_count, **worth_of_context(results)._asdict()}
+    return headlines
 
 
 def full_report(found: Results | Study, keep_amounts: bool = False) -> dict[str, Any]:
@@ -223,7 +230,8 @@ def _results(experiment: Experiment, document: dict[str, Any]) -> Results:
     pairs = [[[each[series], each[f"{series}_se"]] for series in SERIES] for each in document["curves"]]
     moments = np.array(pairs, float).transpose(0, 3, 1, 2)
     moments[..., 1] = moments[..., 1] ** 2 * (runs * (runs - 1))
-    measures = tuple(name for name in MEASURES if name in document["totals"][0] or name in ALWAYS_SAVED)
+    needed = [name for name in ALWAYS_SAVED if MEASURES[name].exists_in(experiment.setting)]
+    measures = tuple(name for name in MEASURES if name in document["totals"][0] or name in needed)
     totals = np.array([[each[measure] for each in document["totals"]] for measure in measures], float)
     pulls = np.array(document["pulls"], float)
     shapes = (moments.shape[:2], totals.shape[1:], pulls.shape, steps[-1])

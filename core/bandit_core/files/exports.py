@@ -21,7 +21,7 @@ from bandit_core.files.disk import Reporter, check_writable, inert, too_large, w
 from bandit_core.files.documents import full_report, json_pieces, likely_bytes
 from bandit_core.files.experiments import inputs_of
 from bandit_core.files.reports import markdown_report
-from bandit_core.running.replay import Replay
+from bandit_core.running.replay import Pull, Replay
 
 FIGURES = (".png", ".svg", ".pdf")
 SMALLER_JSON = "Use fewer runs or policies, or export a .csv or a figure."
@@ -108,7 +108,7 @@ def _export_records(found: Results | Study, path: Path, progress: Reporter) -> N
 
 def _write_records(path: Path, records: Iterator[dict[str, Any]]) -> None:
     first = next(records)
-    named = [key for key in first if key in ("policy", "arm")]
+    named = [key for key in first if key in ("policy", "arm", "visitor")]
     rows = ((record | {key: inert(record[key]) for key in named}).values() for record in chain([first], records))
     write_csv(path, first, rows)
 
@@ -157,11 +157,18 @@ def export_pulls(
     """Write every pull of one run as CSV."""
     check_writable(Path(file), [".csv"], inputs_of(experiment))
     names = [inert(name) for name in experiment.scenario.arm_names]
-    rows = (
-        (pull.step, names[pull.arm], pull.reward, "exploit" if pull.exploit else "explore", pull.optimal, pull.regret)
-        for pull in _reported(Replay(experiment, policy, run).pulls(), experiment.steps, progress)
-    )
-    write_csv(Path(file), ("step", "arm", "reward", "move", "optimal", "regret"), rows)
+    replay = Replay(experiment, policy, run)
+    context = experiment.scenario.context
+
+    def row_of(pull: Pull) -> list[Any]:
+        move = "exploit" if pull.exploit else "explore"
+        row = [pull.step, names[pull.arm], pull.reward, move, pull.optimal, pull.regret]
+        if context and (visitor := replay.visitor_at(pull.step)):
+            row += [inert(cell) if isinstance(cell, str) else cell for cell in context.record(visitor)]
+        return row
+
+    header = ["step", "arm", "reward", "move", "optimal", "regret", *(context.headings() if context else ())]
+    write_csv(Path(file), header, map(row_of, _reported(replay.pulls(), experiment.steps, progress)))
 
 
 def check_trace_export(path: Path, experiment: Experiment, inputs: Iterable[Path] = ()) -> None:
@@ -180,5 +187,6 @@ def export_traces(traces: Traces, file: str | Path, charts: Sequence[Chart] = ()
     charts = charts or trace_charts(traces)
     truth = ", with its true mean dashed" if any(line.is_truth for line in charts[0].lines) else ""
     restarts = ", and × where it was restarted" if traces.restarts.any() else ""
-    caption = f"Run {traces.run + 1:,}. Each arm's estimate{truth}. Below: when it was pulled{restarts}."
+    whom = f" for {traces.visitor}" if traces.visitor else ""
+    caption = f"Run {traces.run + 1:,}. Each arm's estimate{whom}{truth}. Below: when it was pulled{restarts}."
     export_figure(charts, caption, path, progress=progress)

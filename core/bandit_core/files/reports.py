@@ -8,10 +8,11 @@ from bandit_core.analysis.table_verdicts import cut_notice
 from bandit_core.analysis.tables import figures_of, headings_of, method_line
 from bandit_core.analysis.verdicts import simulation_verdict, table_verdict
 from bandit_core.common.text import printable
-from bandit_core.data.inference.wording import KEY, arm_table, reading_notes
+from bandit_core.data.inference.wording import KEY, SEGMENT_KEY, arm_table, reading_notes, segment_table
 from bandit_core.experiment.model import Experiment
 
 MOST_ARMS = 1000
+MOST_COLUMNS = 20
 CAVEATS = (
     "Visitors are taken to be independent, assigned at random, and like those to come.",
     "The simulated arms do not change with time. Novelty, weekdays and seasons are left out.",
@@ -22,18 +23,15 @@ CAVEATS = (
 def markdown_report(results: Results) -> str:
     experiment = results.experiment
     blocks = [f"# {_escaped(experiment.title or 'Results')}"]
-    if experiment.scenario.data:
+    if experiment.scenario.has_a_test:
         blocks += _table_section(experiment)
     blocks += ["## What the simulation says", *map(_escaped, simulation_verdict(results))]
     ranking = [[results.labels[place], *figures_of(results, place)] for place in results.ranking()]
     blocks += [_table([["Policy", *headings_of(results)], *ranking]), _escaped(method_line(experiment, results.runs))]
+    if experiment.scenario.has_a_test:
+        blocks += ["## Caveats", _bullets(CAVEATS)]
     if observed := experiment.scenario.observed:
-        blocks += [
-            "## Caveats",
-            _bullets(CAVEATS),
-            "## How the table was read",
-            _bullets(reading_notes(observed)),
-        ]
+        blocks += ["## How the table was read", _bullets(reading_notes(observed))]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -46,7 +44,10 @@ def _table_section(experiment: Experiment) -> list[str]:
     blocks.append(_table(arm_table(observed, evidence, MOST_ARMS)))
     if len(observed.arms) > MOST_ARMS:
         blocks.append(f"And {len(observed.arms) - MOST_ARMS:,} more arms.")
-    return [*blocks, f"**{_escaped(recommendation)}**", *map(_escaped, cautions), KEY]
+    blocks += [f"**{_escaped(recommendation)}**", *map(_escaped, cautions), KEY]
+    if observed.segments:
+        blocks += [_table(segment_table(observed, MOST_ARMS, MOST_COLUMNS)), SEGMENT_KEY]
+    return blocks
 
 
 def _bullets(sentences: Sequence[str]) -> str:

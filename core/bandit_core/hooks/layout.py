@@ -22,6 +22,7 @@ class Array(NamedTuple):
 
     name: str
     sizes: tuple[int | str, ...]
+    is_symmetric: bool = False  # it is then held as a vector: see `maths.vectors`
 
 
 def vector(name: str, length: int | str) -> Array:
@@ -31,6 +32,10 @@ def vector(name: str, length: int | str) -> Array:
 
 def matrix(name: str, rows: int | str, columns: int | str) -> Array:
     return Array(name, (rows, columns))
+
+
+def symmetric(name: str, rows: int | str) -> Array:
+    return Array(name, (rows,), is_symmetric=True)
 
 
 class Parameter(NamedTuple):
@@ -59,6 +64,7 @@ class Layout(NamedTuple):
     arm_arrays: tuple[Array, ...] = ()
     buffers: tuple[Buffer, ...] = ()
     constants: tuple[tuple[str, bool | int], ...] = ()  # fixed when compiling, so that unused code drops out
+    fixed_lengths: tuple[tuple[tuple[str, str], int], ...] = ()  # of vectors, by group and name, so that loops unroll
 
     def arm_row(self, name: str) -> int:
         """Of a field, or of the first one present that an alias can stand for."""

@@ -76,7 +76,7 @@ class Reach:
         for code in code_objects(function.__code__):
             constants = [_spelt(constant) for constant in code.co_consts]
             self._note(code.co_code, code.co_exceptiontable, code.co_names, code.co_varnames, constants)
-        self._note(getattr(function, "numba_options", None))
+        self._note([(name, _spelt(value)) for name, value in getattr(function, "numba_options", {}).items()] or None)
         self._record((function.__defaults__, tuple((function.__kwdefaults__ or {}).items())))
         for name in names:
             if name in self._methods:
@@ -103,7 +103,7 @@ def reach_of(kind: type[Hooked], run_class: type[Fields], hooks: Iterable[str] |
 
 def _spelt(constant: object) -> object:
     """The same in every process, which a set's order and a code object's address are not."""
-    if isinstance(constant, frozenset):
+    if isinstance(constant, set | frozenset):
         return sorted(map(repr, constant))
     return "code" if isinstance(constant, CodeType) else constant
 

@@ -32,8 +32,13 @@ def row_count(layout: Layout, arms: int) -> int:
 
 def store_size(layout: Layout, arms: int, shapes: Shapes) -> int:
     """Of one run's vectors and matrices."""
-    of_run = sum(prod(shapes[array]) for array in layout.run_arrays)
-    return of_run + arms * sum(prod(shapes[array]) for array in layout.arm_arrays)
+    of_run = sum(_in_whole_lines(prod(shapes[array])) for array in layout.run_arrays)
+    return of_run + sum(_in_whole_lines(arms * prod(shapes[array])) for array in layout.arm_arrays)
+
+
+def _in_whole_lines(cells: int) -> int:
+    """So that the next array starts on a cache line."""
+    return -(-cells // 8) * 8
 
 
 class State:
@@ -87,7 +92,7 @@ class State:
             for array in arrays:
                 places[group, array.name] = start, shapes[array]
                 self._describe(group, array.name, start, *shapes[array])
-                start += copies * prod(shapes[array])
+                start += _in_whole_lines(copies * prod(shapes[array]))
         return places
 
     def _describe(self, group: str, name: str, *numbers: int) -> None:

@@ -1,9 +1,8 @@
 """Arithmetic on a policy's vectors and matrices. NumPy's would allocate, which takes longer than the sums do.
 
-Each function checks its sizes once, rather than every index.
+A symmetric matrix is held as its lower triangle, row after row, which halves the work. Each function checks its sizes
+once, rather than every index. Places are unsigned, which spares the test for counting from the end.
 """
-
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +10,19 @@ from numpy.typing import NDArray
 from bandit_core.maths.compiling import compiled_with
 
 Floats = NDArray[np.float64]
-unchecked = compiled_with(boundscheck=False)
+unchecked = compiled_with(boundscheck=False, can_unroll=True)
+Place = np.uint64
+ONE = Place(1)
+
+
+def triangle_size(rows: int) -> int:
+    """With zeros at the end, up to a whole number of the processor's vectors."""
+    return (rows * (rows + 1) // 2 + 7) // 8 * 8
 
 
 def check_sizes(one: int, other: int) -> None:
     if one != other:
-        raise ValueError("the sizes of these vectors or matrices differ")
+        raise ValueError("the sizes do not match, or a matrix was not declared as symmetric")
 
 
 @unchecked
@@ -29,7 +35,7 @@ def dot(one: Floats, other: Floats) -> float:
 
 
 @compiled_with(boundscheck=False, fastmath={"reassoc", "contract"})
-def quick_dot(one: Floats, other: Any) -> float:
+def quick_dot(one: Floats, other: Floats) -> float:
     """Summed in any order, so the last digits depend on the processor."""
     total = 0.0
     for i in range(len(one)):
@@ -46,25 +52,62 @@ def add_scaled(target: Floats, factor: float, vector: Floats) -> None:
 
 
 @unchecked
-def multiply(vector: Floats, matrix: Floats, result: Floats) -> None:
-    """result = vector·matrix"""
-    check_sizes(len(vector), matrix.shape[0])
-    check_sizes(len(result), matrix.shape[1])
-    for j in range(len(result)):
-        result[j] = 0.0
-    for i in range(len(vector)):
-        factor = vector[i]
-        if factor:  # one-hot features are mostly 0
-            for j in range(len(result)):
-                result[j] += factor * matrix[i, j]
+def add_identity(matrix: Floats, factor: float, rows: int) -> None:
+    """matrix += factor·I"""
+    check_sizes(len(matrix), triangle_size(rows))
+    for i in range(rows):
+        matrix[i * (i + 3) // 2] += factor
+
+
+@unchecked
+def multiply(matrix: Floats, vector: Floats, result: Floats) -> None:
+    """result = matrix·vector"""
+    check_sizes(len(matrix), triangle_size(len(vector)))
+    check_sizes(len(result), len(vector))
+    place = Place(0)
+    for i in range(Place(len(vector))):
+        own = vector[i]
+        total = 0.0
+        for j in range(i):
+            cell = matrix[place]
+            total += cell * vector[j]
+            result[j] += cell * own
+            place += ONE
+        result[i] = total + matrix[place] * own
+        place += ONE
 
 
 @unchecked
 def add_outer(matrix: Floats, factor: float, vector: Floats) -> None:
-    """matrix += factor·vector·vectorᵀ. A symmetric matrix stays so to the last digit."""
-    check_sizes(len(vector), matrix.shape[0])
-    check_sizes(len(vector), matrix.shape[1])
-    for i in range(len(vector)):
+    """matrix += factor·vector·vectorᵀ"""
+    check_sizes(len(matrix), triangle_size(len(vector)))
+    place = Place(0)
+    for i in range(Place(len(vector))):
+        own = factor * vector[i]
+        for j in range(i + ONE):
+            matrix[place] += own * vector[j]
+            place += ONE
+
+
+@unchecked
+def pair_up(vector: Floats, pairs: Floats) -> None:
+    """So that the sum of `pairs` times a matrix, cell by cell, is vectorᵀ·matrix·vector."""
+    place = Place(0)
+    for i in range(Place(len(vector))):
         own = vector[i]
-        for j in range(len(vector)):
-            matrix[i, j] += factor * (own * vector[j])
+        for j in range(i):
+            pairs[place] = 2 * own * vector[j]
+            place += ONE
+        pairs[place] = own * own
+        place += ONE
+
+
+@unchecked
+def quadratic(matrix: Floats, vector: Floats) -> float:
+    """vectorᵀ·matrix·vector, row by row. It is quick where most of the vector is 0, as one-hot features are."""
+    total = 0.0
+    for i in range(len(vector)):
+        if vector[i]:
+            row = matrix[i * (i + 1) // 2 :]
+            total += vector[i] * (2 * quick_dot(vector[:i], row) + row[i] * vector[i])
+    return total

@@ -193,7 +193,7 @@ class Policy(Hooked):
         declared = self.declared()
         for key, value in self.fields().items():
             symbol = declared[key].title or key
-            if key not in shown or value is None:
+            if key not in shown or value is None or (key == "per_segment" and not value):
                 continue
             if isinstance(value, str):
                 spelt.append(f"{symbol}={value}" if value in ("never", "own") else value)

@@ -7,6 +7,7 @@ from bandit_core.common.errors import PolicyError
 from bandit_core.hooks.hooked import Hooked
 from bandit_core.hooks.layout import CLOCK_NAMES, Array
 from bandit_core.hooks.locating import where
+from bandit_core.maths.vectors import triangle_size
 from bandit_core.policies.state import ARM_FIELDS, OWN_CLOCK, RUN_FIELDS
 
 MEMORY = Array("memory", ("memory_size",))
@@ -57,6 +58,6 @@ def shapes_of(
         if not isinstance(value, int) or value < 0:
             wanted = 'a whole number, the name of a whole or list parameter, "k", "features" or "horizon"'
             raise PolicyError(f"{where(type(policy))}: '{array.name}' has the size {given!r}, but it must be {wanted}.")
-        return value
+        return triangle_size(value) if array.is_symmetric else value
 
     return {array: tuple(size(array, given) for given in array.sizes) for array in arrays}

@@ -7,8 +7,9 @@ import numpy as np
 
 from bandit_core.hooks.draws import Draws
 from bandit_core.hooks.state import Fields, Floats
+from bandit_core.maths.elementary import bits_of, float_of
 from bandit_core.maths.random_numbers import STRIDE, Bits, random_bits
-from bandit_core.maths.vectors import check_sizes, quick_dot, unchecked
+from bandit_core.maths.vectors import check_sizes, quadratic, quick_dot, triangle_size
 
 WHOLES = ("horizon",)
 REALS = ("width", "trials", "reward_origin", "_prior_weight", "_prior_total", "risk", "_risk", "_floor")
@@ -41,7 +42,8 @@ RUN_FIELDS = (
     "_store_at",
 )
 OWN_CLOCK = ("t", "s", "learnt")  # fields of each copy, which hide those of the header
-FEW_FEATURES = 24
+FEW_FEATURES = 16  # up to which a policy is compiled for their very number
+ROUNDED_BITS = 2**22
 
 
 class Arm(Fields):
@@ -76,7 +78,7 @@ class Run(Draws):
         arms: Sequence[Arm]
         memory: Floats  # as many cells as the policy's `memory_size` asks for
         x: Floats  # the visitor's features. While learning, those of the pull.
-        _pairs: Floats  # for few features: xxᵀ, row after row
+        _pairs: Floats  # for few features: their products, from `pair_up`
 
     def bits(self) -> Bits:
         # The stream is 64 bits, kept in a float's cell and never used as a float.
@@ -88,20 +90,12 @@ class Run(Draws):
         """The number of an arm drawn at random."""
         return int(self.random() * self.k)
 
-    @unchecked
     def quadratic(self, matrix: Floats) -> float:
-        """xᵀ·matrix·x, to seven digits. Rounded so, it is the same on any processor, and equal arms tie."""
-        x = self.x
-        check_sizes(matrix.shape[0], len(x))
-        check_sizes(matrix.shape[1], len(x))
-        total = 0.0
-        if len(self._pairs):  # one long sum is several times quicker than many short ones
-            total = quick_dot(self._pairs, matrix.flat)
-        else:
-            for i in range(len(x)):
-                if x[i]:
-                    total += x[i] * quick_dot(x, matrix[i])
-        return float(np.float32(total))
+        """xᵀ·matrix·x, to nine digits. Rounded so, it is the same on any processor, and equal arms tie."""
+        check_sizes(len(matrix), triangle_size(len(self.x)))
+        # For few features, one long sum is several times quicker than many short ones.
+        total = quick_dot(self._pairs, matrix) if len(self._pairs) else quadratic(matrix, self.x)
+        return float_of((bits_of(total) + ROUNDED_BITS // 2) & -ROUNDED_BITS)
 
     def best_estimate(self) -> float:
         best = -np.inf

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bandit_core.common.errors import PolicyError
 from bandit_core.common.limits import COLOURS
 from bandit_core.experiment.model import Experiment
+from bandit_core.hooks.state import Floats
 from bandit_core.running.replay import Moment, Pull, Replay
+from bandit_core.worlds.contexts.base import Visitor
 
 MOST_RIVALS = COLOURS - 1  # the person has one too
 
@@ -36,6 +39,9 @@ class Game:
         self._advisers = {place: Replay(self.experiment, place, run) for place in places}  # they learn from the person
         self._replay = Replay(self.experiment.edit(policy="uniform"), 0, run)  # keeps the counts, and never chooses
         self.moment: Moment = self._replay.at(0)
+        self.visitors: list[Visitor] = []  # with a context: of each pull, and then of the next
+        self.best_arms: list[NDArray[np.bool_]] = []  # by pull
+        self._truths: list[Floats] = []  # by pull
         self._best_totals = [0.0]  # by step: what best arms pay on average
         self.hints: dict[int, int] = {}  # by place: the seat that it would pull next, knowing what the person knows
         self._consult(None)
@@ -61,12 +67,21 @@ class Game:
     def pull(self, seat: int) -> None:
         self.moment = self._replay.step(self.seats[seat])
         self._best_totals.append(self._best_totals[-1] + self.moment.truth[self.moment.best][0])
+        self.best_arms.append(self.moment.best)
+        self._truths.append(self.moment.truth)
         self._consult(self.seats[seat])
+
+    @property
+    def truth(self) -> Floats:
+        """Each arm's mean reward now or, with a context, over the visitors so far."""
+        return np.mean(self._truths, axis=0) if self.visitors and self._truths else self.moment.truth
 
     def _consult(self, pulled: int | None) -> None:
         self.hints = {}
         if self.over:
             return
+        if visitor := self._replay.visitor_at(self.moment.step + 1):
+            self.visitors.append(visitor)
         for place, adviser in list(self._advisers.items()):
             try:
                 if pulled is not None and not adviser.stop_step:

@@ -9,8 +9,10 @@ from bandit_core.common.errors import InputError
 from bandit_core.experiment.model import Experiment
 from bandit_core.hooks.state import Floats, State
 from bandit_core.policies.contract import Policy
+from bandit_core.policies.features import uses_context
 from bandit_core.policies.statistics.evidence import threshold
 from bandit_core.running.decisions import MOST_ARMS, blaming
+from bandit_core.worlds.contexts.base import Crowd, Visitor
 from bandit_core.worlds.reward_model import RewardModel
 
 if TYPE_CHECKING:
@@ -42,6 +44,16 @@ def estimates_in(state: State, policy: Policy, model: RewardModel) -> Floats:
     """Of the first run, in the user's units. NaN where the policy has none yet."""
     has_one = (state.arm_field("n")[:, 0] > 0) | policy.starts_with_estimates
     return np.where(has_one, model.in_user_units(state.arm_field("estimate")[:, 0]), np.nan)
+
+
+def estimates_for(player: "Player", visitor: Visitor | None, step: int, model: RewardModel) -> Floats:
+    """The same after `step`, for a visitor who need not be the one that the policy saw last."""
+    from bandit_core.engine.probes import forecast
+
+    if not uses_context(player.policy):
+        return estimates_in(player.state, player.policy, model)
+    crowd = Crowd.of(visitor or Visitor(0, np.empty(0)))
+    return model.in_user_units(forecast(player, crowd, step).estimates[:, 0])  # type: ignore[no-any-return]
 
 
 def view_of(player: "Player", state: State, model: RewardModel) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import count, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,8 +12,10 @@ from bandit_core.experiment.model import Experiment
 from bandit_core.hooks.state import Floats, State
 from bandit_core.policies.narration import Words
 from bandit_core.running.decisions import Decision
-from bandit_core.running.explanations import explain_pull, explain_stop
-from bandit_core.running.lone_runs import Trial, estimates_in, lone_run, trial_of, view_of
+from bandit_core.running.explanations import Timing, explain_pull, explain_stop
+from bandit_core.running.lone_runs import Trial, estimates_for, estimates_in, lone_run, trial_of, view_of
+from bandit_core.running.surveys import Survey, survey
+from bandit_core.worlds.contexts.base import Visitor
 
 CHECKPOINT_BYTES = 2**26
 MOST_CHECKPOINTS = 2000
@@ -25,11 +28,16 @@ class Pull(NamedTuple):
     exploit: bool  # the arm had the best estimate
     optimal: bool
     regret: float  # so far
+    segment: int = 0  # of its visitor, from 0
 
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    """A run just after a step. Arrays are by arm, in the user's sign and units."""
+    """A run just after a step. Arrays are by arm, in the user's sign and units.
+
+    With a context, estimates and the truth are for the step's visitor. Under `per_segment`, all but `pulls` is of
+    their segment's copy.
+    """
 
     step: int
     recent: tuple[Pull, ...]
@@ -43,6 +51,7 @@ class Moment:
     settings: Floats  # each arm's value as `means` would give it, such as a chance
     decision: Decision  # what the policy knew just before the latest pull
     trial: Trial | None = None  # for a policy that can stop
+    visitor: Visitor | None = None  # of this step or, before the first, of that
     reason: str = ""
     update: str = ""
 
@@ -82,6 +91,15 @@ class Replay:
     def stop_step(self) -> int:
         """The step at which the run has stopped, or 0."""
         return int(self._player.stop_step[0])
+
+    def visitor_at(self, step: int) -> Visitor | None:
+        """Who comes at a step, counted from 1."""
+        arrivals = self._block.luck.arrivals
+        return arrivals.visitor_at(step - 1) if arrivals else None
+
+    def survey(self) -> Survey | None:
+        """What the policy has learnt by now of each segment, or what it would choose across two features."""
+        return survey(self._block, self.visitor_at(max(self._block.step, 1)))
 
     def next_arm(self) -> int:
         """The arm that the policy would pull at the next step."""
@@ -137,12 +155,14 @@ class Replay:
             self._checkpoints.append(self._copy())
 
     def _trace(self, step: int, arm: int | None = None) -> Iterator[Pull]:
+        arrivals = self._block.luck.arrivals
         while (start := self._block.step) < step:
             stop = self._draw_slice(step)
             pulls = self._player.trace(start, stop, arm)
             self._arrive_at(stop)
-            for now, pull in enumerate(pulls.tolist(), start + 1):
-                yield Pull(now, *pull)
+            segments = arrivals.numbers[: stop - start, 0].astype(int).tolist() if arrivals else repeat(0)
+            for now, pull, segment in zip(count(start + 1), pulls.tolist(), segments):
+                yield Pull._make((now, *pull, segment))
 
     def _moment(self, chosen: State, is_own_choice: bool = True) -> Moment:
         """`chosen` is the state just after the policy's latest choice."""
@@ -150,33 +170,46 @@ class Replay:
         scenario = self.experiment.scenario
         model = scenario.reward_model
         state = self._player.state if block.step else chosen  # only a choice sets the start values
-        seen = state.arm_field("n")[:, 0].copy()
+        visitor = self.visitor_at(max(block.step, 1))
         pulls = self._player.pulls[:, 0]
+        own_state = state
+        own_pulls = pulls
+        if visitor and self.policy.common.per_segment:
+            own_state = self._player.state_for(visitor.number)
+            own_pulls = self._player.tally[visitor.number]
+        seen = own_state.arm_field("n")[:, 0].copy()
         scores = np.full(len(seen), np.nan)
         reason = update = ""
         trial = trial_of(self._player, model)
         if block.step and is_own_choice and not 0 < self.stop_step < block.step:
             scores = chosen.arm_field("score")[:, 0]
-            reason, update = explain_pull(self.policy, self._view(chosen), self._view(state), self._words, scenario)
+            timing = Timing(block.step, chosen.values()["learnt"], state.values()["learnt"])
+            runs = self._view(chosen), self._view(state)
+            reason, update = explain_pull(self.policy, *runs, timing, self._words, scenario)
         if trial and trial.stop_step:
             reason = reason or "The test is over, so every pull goes to its answer."
             update = explain_stop(self.policy, self._view(state.snapshot()), self._words, trial)
         if self.policy.score_is_reward:
             scores = model.in_user_units(scores)
         merits = block.luck.merits()
+        if block.step:
+            estimates = estimates_for(self._player, visitor, block.step, model)
+        else:
+            estimates = estimates_in(chosen, self.policy, model)
         return Moment(
             step=block.step,
             recent=tuple(self._recent),
             pulls=pulls,
             seen=seen,
-            means=np.where(seen > 0, model.in_user_units(state.arm_field("mean")[:, 0]), np.nan),
-            estimates=estimates_in(state, self.policy, model),
+            means=np.where(seen > 0, model.in_user_units(own_state.arm_field("mean")[:, 0]), np.nan),
+            estimates=estimates,
             scores=scores,
             truth=model.sign * merits[:, 0] + 0.0,
             best=block.luck.are_best(merits)[:, 0],
             settings=block.luck.last_means()[:, 0].copy(),
-            decision=self._decision(chosen, pulls.copy(), scores),
+            decision=self._decision(chosen, own_pulls.copy(), scores),
             trial=trial,
+            visitor=visitor,
             reason=reason,
             update=update,
         )

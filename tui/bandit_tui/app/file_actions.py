@@ -124,7 +124,8 @@ class FileActions:
     def _trace_exports(self, places: tuple[int, ...], stem: str) -> list[Export]:
         lab = self._lab
         results = lab.results
-        trace = partial(trace_run, lab.experiment, places, lab.run, window=lab.axis.window, log_steps=lab.log_steps)
+        options: Any = {"window": lab.axis.window, "log_steps": lab.log_steps, "visitor": lab.visitor}
+        trace = partial(trace_run, lab.experiment, places, lab.run, **options)
         draw = partial(trace_charts, log_x=lab.log_steps, truth=lab.shows_truth)
 
         def check(path: Path) -> None:

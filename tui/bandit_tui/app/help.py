@@ -29,7 +29,7 @@ NOT_IN_PALETTE = ("ctrl+p", "ctrl+c", "escape")
 
 def bindings_of(node: DOMNode) -> Iterator[Binding]:
     """The ones that this project declares, the most particular first."""
-    unused = list(getattr(node, "WITHOUT", ()))
+    unused = node.unused_actions() if isinstance(node, LabScreen) else []
     if not getattr(getattr(node, "lab", None), "course", None):
         unused.append("turn_page")
     for kind in type(node).__mro__:
@@ -74,7 +74,7 @@ def _pane_sections(panes: list[Pane | Group], width: int) -> list[Row]:
 def _title(pane: Pane | Group) -> str:
     if isinstance(pane, TracePane):
         return "Trace"
-    return Content.from_markup(str(pane.border_title)).plain.partition(":")[0]
+    return Content.from_markup(str(pane.border_title)).plain.partition(":")[0].partition(" for ")[0]
 
 
 def _section(title: str, text: str, width: int) -> list[Row]:

@@ -47,6 +47,11 @@ def _shared(
     within: Annotated[str | None, _option("Compare arms within these groups, or none.", "COLUMN")] = None,
     where: Annotated[list[str] | None, _option("Keep rows with =, drop with !=. Repeatable.", "COLUMN=VALUE")] = None,
     sheet: Annotated[str | None, _option("The sheet of a workbook.", "NAME")] = None,
+    segment: Annotated[str | None, _option("Its column of segments, to weigh personalising.", "COLUMN")] = None,
+    label: Annotated[str | None, _option("Read it as labelled: this column names the right arm.", "COLUMN")] = None,
+    features: Annotated[
+        str | None, _option("With --label, the columns to go by. Else how many to draw.", "A,B|N")
+    ] = None,
     control: Annotated[str | None, _option("The arm to compare the others with.", "NAME")] = None,
     truth: Annotated[str | None, _option("Each run's true means. Default: drawn.", "drawn|observed")] = None,
     plugin: Annotated[list[Path] | None, _option("Load your own policies or worlds. Repeatable.", "FILE.py")] = None,

@@ -28,7 +28,7 @@ def scale_of_means(scenario: Scenario, moment: Moment, bounds: bool, truth: bool
     if bounds:
         shown.append(decision.scores)
     if truth:
-        shown += [moment.truth, np.array(scenario.span_of_set_means)]
+        shown += [moment.truth, np.array(_span_of_truth(scenario))]
     values = np.concatenate(shown)
     values = values[np.abs(values) < 1e100]
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
@@ -36,6 +36,15 @@ def scale_of_means(scenario: Scenario, moment: Moment, bounds: bool, truth: bool
     if last and last.low <= low and high <= last.high and fresh.length >= LEAST_FILLED * last.length:
         return last
     return fresh
+
+
+def _span_of_truth(scenario: Scenario) -> tuple[float, ...]:
+    """Where features set the means, each visitor has others, and the scale must hold still for most."""
+    if not scenario.context or scenario.segments:
+        return scenario.span_of_set_means
+    if ceiling := scenario.world.rewards.ceiling():
+        return 0.0, ceiling
+    return scenario.center - 3 * scenario.spread, scenario.center + 3 * scenario.spread
 
 
 def _rounded(scenario: Scenario, low: float, high: float) -> Scale:

@@ -60,7 +60,7 @@ def pulls_rows(results: Results, place: int, arms: Sequence[int], width: int) ->
     scenario = results.experiment.scenario
     shares = results.pulls[place] / results.experiment.steps
     names = scenario.arm_names
-    if scenario.arms:
+    if scenario.draws_means:
         names = ["best", *(f"#{rank}" for rank in range(2, scenario.size + 1))]
     indent = min(max(map(cell_len, names)), width // 3)
     most = shares.max()

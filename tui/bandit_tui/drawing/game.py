@@ -4,11 +4,13 @@ import numpy as np
 
 from bandit_core.analysis.charts import Chart, Line
 from bandit_core.common.limits import COLOURS
-from bandit_core.common.text import count_of, number, signed
+from bandit_core.common.text import count_of, listed, number, signed
 from bandit_core.running.game import Game, Standing
 from bandit_tui.drawing.machines import amount, seat_key
 from bandit_tui.drawing.pictures import bar
 from bandit_tui.drawing.rows import Row, Span, marker, paragraphs, table, width_of, wrapped
+
+MOST_SEGMENTS = 8
 
 
 def _name(game: Game, standing: Standing) -> tuple[str, int]:
@@ -45,7 +47,16 @@ def race_rows(game: Game, width: int, hints: bool) -> list[Row]:
     cells = max(width - width_of(rows[0]) - 1, 0)
     for row, each in zip(rows, standings, strict=True):
         row.append(Span(" " + bar((each.won - least) / (most - least or 1), cells), _name(game, each)[1]))
-    return [*wrapped(intro, width, "dim"), *rows]
+    if game.pulls and game.visitors and not hints:  # the visitor needs the room
+        intro = ""
+    return [*_visitor_rows(game, width), *wrapped(intro, width, "dim"), *rows]
+
+
+def _visitor_rows(game: Game, width: int) -> list[Row]:
+    scenario = game.experiment.scenario
+    if not scenario.context:
+        return []
+    return wrapped(f"Next visitor: {', '.join(scenario.context.facts(game.visitors[-1]))}", width, "notice")
 
 
 def ending_rows(game: Game, width: int) -> list[Row]:
@@ -55,7 +66,18 @@ def ending_rows(game: Game, width: int) -> list[Row]:
         for each in standings
     ]
     header = ["", "Won" if _is_maximising(game) else "Spent", "Regret", "Luck"]
-    return [*table(header, body, width), *paragraphs(_account(game, standings), width)]
+    return [*table(header, body, width), *paragraphs([*_account(game, standings), *_best_machines(game)], width)]
+
+
+def _best_machines(game: Game) -> list[str]:
+    """For each segment that came, as it last was."""
+    segments = game.experiment.scenario.segments
+    if not segments:
+        return []
+    pairs = zip(game.visitors, game.best_arms, strict=True)
+    best = {visitor.number: seat_key(game.seats.index(int(arms.argmax()))) for visitor, arms in pairs}
+    items = [f"{best[segment]} for {segments.title(segment)}" for segment in sorted(best)[:MOST_SEGMENTS]]
+    return [f"The best machine was {listed(items)}."]
 
 
 def _account(game: Game, standings: list[Standing]) -> list[str]:
@@ -63,8 +85,9 @@ def _account(game: Game, standings: list[Standing]) -> list[str]:
     you = next(each for each in standings if each.place is None)
     verb, past = ("wins", "won") if _is_maximising(game) else ("spends", "spent")
     luck = "good luck gave you" if you.luck >= 0 else "bad luck cost you"
+    whose = " for the visitor" if game.visitors else ""
     sums = (
-        f"Always pulling the best arm {verb} {number(game.best_total)} on average. Your choices cost you "
+        f"Always pulling the best arm{whose} {verb} {number(game.best_total)} on average. Your choices cost you "
         f"{number(you.regret)}, which is your regret, and {luck} {number(abs(you.luck))}. "
         f"So you {past} {amount(you.won)}."
     )

@@ -9,7 +9,7 @@ from functools import cache
 from rich.cells import cell_len
 
 PAIRS = (
-    "●o ■# ▲^ ◆@ ◈% ▼v ×x ○* ★* ▶> ◀< …~ ·. ±~ ∞8 √V ≤< ≥> ⅔? ¼? ⌈[ ⌉] ∝~ ΣS ‖= ✓* ←< →> ↑^ ↓v ░: ▒= █# "
+    "●o ■# ▲^ ◆@ ◈% ▼v ×x ○* ★* ▶> ◀< …~ ·. ±~ ∞8 √V ≤< ≥> ⅔? ¼? ⌈[ ⌉] ∝~ ΣS ‖= ✓* ←< →> ↑^ ↓v ░: ▒= ▓% █# "
     "▁_ ▂_ ▃- ▄- ▅= ▆= ▇# εe αa βb γg δd τt ξx πp ηn σs ─- ━= ┄- ╌- │| ┃| ┊: ╎: ▏| ▎| ▍| ▌| ▋| ▊| ▉| ▔- ▕| ▐| ↺R ▀="
 )
 STAND_INS = {pair[0]: pair[1] for pair in PAIRS.split()}

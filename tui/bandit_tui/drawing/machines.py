@@ -58,7 +58,7 @@ def _machine(game: Game, seat: int, floor: Floor, mood: Mood) -> list[Row]:
     rewards = [pull.reward for pull in game.seen if pull.arm == arm]
     is_tall = floor.height == TALL
     lines = _revealed(game, arm, rewards, is_tall) if game.over else _playing(game, seat, rewards, mood, inner, is_tall)
-    is_lit = bool(game.moment.best[arm]) if game.over else seat == mood.chosen
+    is_lit = _is_best(game, arm) if game.over else seat == mood.chosen
     left, line, right, side, bottom_left, bottom_right = "┏━┓┃┗┛" if is_lit else "╭─╮│╰╯"
     frame: Role = "faint"
     if is_lit:
@@ -81,6 +81,10 @@ def _playing(game: Game, seat: int, rewards: list[float], mood: Mood, inner: int
     elif is_latest:
         is_good = rewards[-1] != 0 and game.experiment.scenario.sign * (rewards[-1] - _usual_reward(game)) >= 0
         paid = paid._replace(role="prize" if is_good else "strong")
+    if game.experiment.scenario.segments:
+        segment = game.visitors[-1].number
+        pulls = sum(pull.arm == arm and pull.segment == segment for pull in game.pulls)
+        rewards = [pull.reward for pull in game.seen if pull.arm == arm and pull.segment == segment]
     tally = [[Span(count_of(pulls, "pull"))], [Span(f"mean {_mean(rewards)}")]]
     if not is_tall:
         return [[paid], *tally]
@@ -102,22 +106,28 @@ def _mean(rewards: Sequence[float]) -> str:
     return number(sum(rewards) / len(rewards)) if rewards else "·"
 
 
+def _is_best(game: Game, arm: int) -> bool:
+    """With a context, no one machine is."""
+    return bool(game.moment.best[arm]) and not game.visitors
+
+
 def _revealed(game: Game, arm: int, rewards: list[float], is_tall: bool) -> list[Row]:
     scenario = game.experiment.scenario
     name = scenario.arm_names[arm] if scenario.names or scenario.data else ""
-    star = "★ " if game.moment.best[arm] else ""
-    truth = number(game.moment.truth[arm])
+    star = "★ " if _is_best(game, arm) else ""
+    truth = number(game.truth[arm])
+    suited = [Span(f"best for {sum(best[arm] for best in game.best_arms)}", "truth")] if game.visitors else []
     pulls = [Span(count_of(len(rewards), "pull"))]
     seen = [Span(f"mean {_mean(rewards)}")]
     if not is_tall:
-        return [[Span(name, "strong")] if name else seen, [Span(f"{star}true {truth}", "truth")], pulls]
+        return [[Span(name, "strong")] if name else seen, suited or [Span(f"{star}true {truth}", "truth")], pulls]
     lost = [Span(f"cost {number(game.regret_by_arm()[arm])}", "notice")]
     return [
         [Span(name, "strong")],
         [],
         [Span("true mean", "dim")],
         [Span(star + truth, "truth")],
-        [],
+        suited,
         pulls,
         seen,
         lost,

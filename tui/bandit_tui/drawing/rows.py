@@ -33,6 +33,7 @@ ROLES = {  # on dark and on light
     "prize": ("bold #121212 on #ffd700", "bold #262626 on #ffd700"),
     "chosen": ("bold reverse", "bold reverse"),
 }
+WITH_BACKGROUND = ("truth on body", "notice on body", "prize", "chosen")  # these show even on a blank
 COLUMN_GAP = 2
 _MEASURER = Console()
 
@@ -107,7 +108,7 @@ def joined(cells: Iterable[Span]) -> Row:
     for cell in cells:
         if runs:
             first, texts = runs[-1]
-            is_colourless = cell.text == " " and first.role != "chosen"  # only reverse video shows on a blank
+            is_colourless = cell.text == " " and first.role not in WITH_BACKGROUND
             if cell.shaded == first.shaded and (cell.role == first.role or is_colourless):
                 texts.append(cell.text)
                 continue

@@ -55,7 +55,7 @@ def _redirected_tables(given: dict[str, Any]) -> list[Path]:
 
 
 def _scenario(base: Scenario | None, given: dict[str, Any]) -> Scenario:
-    edits = {
+    edits: dict[str, Any] = {
         key: parse_values(given[key], key) for key in ("rewards", "delay", "batch", "drift", "goal") if key in given
     }
     data_options = {key: given[key] for key in DataSource.model_fields if key in given}
@@ -63,6 +63,8 @@ def _scenario(base: Scenario | None, given: dict[str, Any]) -> Scenario:
         if len(given["data"]) > 1:
             raise InputError("--data takes one table. Paste the tables into one file: a repeated header is fine.")
         return Scenario(data=DataSource(file=given["data"][0], **data_options), **edits)
+    if data_options.get("features", "").strip().isdecimal() and not (base and base.data):
+        edits["features"] = parse_values(data_options.pop("features"), "features")
     if "means" in given:
         scenario = Scenario(means=as_list(parse_values(given["means"], "means")), **edits)
     elif "scenario" in given:

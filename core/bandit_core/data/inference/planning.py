@@ -14,17 +14,41 @@ MOST_WORK = 12 * 10**8
 FEWEST_RUNS = 100  # that give a usable 95% range
 MOST_RUNS = 1000
 MOST_TRIED_CELLS = 20_000
+COPY_WORK = 2  # what a policy with a copy for each segment multiplies the work by
+# With a labelled table, work is steps × runs × the cells of the matrices. Two cores do about 3,000 million in a second.
+LABELLED_WORK = 10**10
+FEWEST_LABELLED_RUNS = 8
+MOST_LABELLED_RUNS = 200
+MOST_LABELLED_STEPS = 5000
 
 
 def default_steps(observed: Observations) -> int:
     """The table's own size, unless that would take more than some seconds."""
-    most = MOST_WORK // (FEWEST_RUNS * (len(observed.arms) + OVERHEAD))
+    most = MOST_WORK // (FEWEST_RUNS * _work_of_a_step(observed))
     return observed.size if observed.size <= most else _round(most, digits=1)
 
 
 def default_runs(observed: Observations, steps: int) -> int:
-    runs = USUAL_WORK // (steps * (len(observed.arms) + OVERHEAD))
+    runs = USUAL_WORK // (steps * _work_of_a_step(observed))
     return min(max(runs // 50 * 50, FEWEST_RUNS), MOST_RUNS)
+
+
+def _work_of_a_step(observed: Observations) -> int:
+    if observed.labelled:
+        features = observed.labelled.features + 1
+        return (len(observed.arms) // 8 + 2) * features**2 + 50 * len(observed.arms) + 500
+    return (len(observed.arms) + OVERHEAD) * (COPY_WORK if observed.segments else 1)
+
+
+def labelled_steps(observed: Observations) -> int:
+    """No more than the table has rows, since a policy could learn repeated ones by heart."""
+    most = max(LABELLED_WORK // (FEWEST_LABELLED_RUNS * _work_of_a_step(observed)), 100)
+    return min(observed.size, MOST_LABELLED_STEPS, _round(most, digits=1))
+
+
+def labelled_runs(observed: Observations, steps: int) -> int:
+    runs = _round(LABELLED_WORK // (steps * _work_of_a_step(observed)), digits=1)
+    return min(max(runs, FEWEST_LABELLED_RUNS), MOST_LABELLED_RUNS)
 
 
 @lru_cache(maxsize=16)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from bandit_core.common.text import arm_title, count_of, listed, number, printable, signed
+from bandit_core.common.text import arm_title, count_of, listed, number, percent, printable, signed
 from bandit_core.data.inference.evidence import SURE_ENOUGH, ArmEvidence, Evidence, Range
 from bandit_core.data.observations import Observations
 from bandit_core.data.vocabulary import UNWANTED, words_of
@@ -18,6 +18,10 @@ SHAPES = {
 KEY = (
     "Lift is as observed, against the control, with its 95% interval. P(best) is the chance of being the best arm, "
     "allowing for most differences in tests being small. Next is the split that Thompson sampling would use now."
+)
+
+SEGMENT_KEY = (
+    "The means in each segment are as observed. Their differences may be luck, which the simulation allows for."
 )
 
 
@@ -49,6 +53,28 @@ def arm_table(observed: Observations, evidence: Evidence, most: int) -> list[lis
         row += [_against_control(each, evidence), chance(each.p_best), chance(each.next_share)]
         row.append(f"{round(arm.mean * arm.count, 2):,.15g}" if arm.sd is None else number(arm.sd, 4))
         rows.append(row)
+    return rows
+
+
+def label_table(observed: Observations, most: int) -> list[list[str]]:
+    """A header, then a row for each of the commonest labels."""
+    commonest = sorted(observed.arms, key=lambda arm: -arm.count)[:most]
+    return [
+        ["Label", "Rows", "Share"],
+        *([printable(arm.name), f"{arm.count:,}", percent(arm.mean)] for arm in commonest),
+    ]
+
+
+def segment_table(observed: Observations, most: int, most_arms: int) -> list[list[str]]:
+    """A header, then the observed means in each of the largest segments."""
+    shown = observed.segments
+    if len(shown) > most:
+        shown = tuple(sorted(shown, key=lambda segment: -segment.count)[:most])
+    header = [observed.columns.get("segment", "Segment"), "Count", *(arm.name for arm in observed.arms[:most_arms])]
+    rows = [list(map(printable, header))]
+    for segment in shown:
+        means = [number(arm.mean, 4) if arm.count else "-" for arm in segment.arms[:most_arms]]
+        rows.append([printable(segment.name), f"{segment.count:,}", *means])
     return rows
 
 

@@ -1,5 +1,5 @@
 from bandit_core.policies.beliefs import Belief, NormalBelief
-from bandit_core.policies.builtin.regression import DoubtingRegression
+from bandit_core.policies.builtin.regression import DoubtingRegression, doubt
 from bandit_core.policies.contract import IndexPolicy
 from bandit_core.policies.state import Arm, Run
 
@@ -18,7 +18,7 @@ class LinearThompson(DoubtingRegression, IndexPolicy):
     score_name = "draw"
 
     def index(self, arm: Arm, run: Run) -> float:
-        return arm.estimate + self.alpha * arm.doubt * run.normal()
+        return arm.estimate + self.alpha * doubt(run, arm.leverage) * run.normal()
 
     def belief(self, arm: Arm, run: Run) -> Belief:
-        return NormalBelief(arm.estimate, self.alpha * arm.doubt)
+        return NormalBelief(arm.estimate, self.alpha * doubt(run, arm.leverage))

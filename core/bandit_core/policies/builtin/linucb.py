@@ -1,4 +1,4 @@
-from bandit_core.policies.builtin.regression import DoubtingRegression
+from bandit_core.policies.builtin.regression import DoubtingRegression, doubt
 from bandit_core.policies.contract import IndexPolicy
 from bandit_core.policies.state import Arm, Run
 
@@ -18,4 +18,4 @@ class LinUCB(DoubtingRegression, IndexPolicy):
     score_name = "bound"
 
     def index(self, arm: Arm, run: Run) -> float:
-        return arm.estimate + self.alpha * arm.doubt
+        return arm.estimate + self.alpha * doubt(run, arm.leverage)

@@ -42,3 +42,9 @@ class DrawnFeatures(Context):
 
     def facts(self, visitor: Visitor) -> list[str]:
         return [f"x{place}={value:+.2f}" for place, value in enumerate(visitor.x.tolist(), 1)]
+
+    def headings(self) -> list[str]:
+        return [f"x{place + 1}" for place in range(self.size)]
+
+    def record(self, visitor: Visitor) -> list[float]:
+        return visitor.x.tolist()  # type: ignore[no-any-return]

@@ -66,3 +66,10 @@ class LabelledRows(Context):
                 value = f"{0 if abs(number) < 1e-6 * column.sd else number:,.5g}"  # the cell has only seven digits
             facts.append(printable(f"{column.name}={value}"))
         return facts
+
+    def headings(self) -> list[str]:
+        return ["row"]
+
+    def record(self, visitor: Visitor) -> list[int]:
+        """Among the rows that were used, from 1."""
+        return [visitor.number + 1]

@@ -13,7 +13,7 @@ from bandit_core.common.limits import MAX_ARMS, MAX_SEGMENTS
 from bandit_core.common.settings import Settings
 from bandit_core.common.text import brief, count_of, printable
 from bandit_core.hooks.state import Floats
-from bandit_core.worlds.contexts.base import Context, Visitor
+from bandit_core.worlds.contexts.base import Context, Crowd, Visitor
 from bandit_core.worlds.contract import Real, Size, check_one_for_each_arm
 
 
@@ -87,10 +87,18 @@ class Segments(Context):
     def facts(self, visitor: Visitor) -> list[str]:
         return [self.title(visitor.number)]
 
+    def headings(self) -> list[str]:
+        return ["segment"]
+
+    def record(self, visitor: Visitor) -> list[str]:
+        return [self.names[visitor.number]]
+
     def title(self, segment: int) -> str:
         """A bare number would say nothing."""
         name = printable(self.names[segment])
         return f"segment {name}" if name.isdecimal() else name
 
-    def visitor(self, segment: int) -> Visitor:
-        return Visitor(segment, np.eye(1, self.size, segment)[0])
+    def crowd(self, segments: Sequence[int]) -> Crowd:
+        x = np.zeros((len(segments), self.size))
+        x[range(len(segments)), segments] = 1
+        return Crowd(np.array(segments), x)

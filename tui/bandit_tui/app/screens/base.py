@@ -78,7 +78,11 @@ class LabScreen(Screen[None]):
         self.on_descendant_focus()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action not in self.WITHOUT
+        return action not in self.unused_actions()
+
+    def unused_actions(self) -> list[str]:
+        """Those that its help leaves out, and whose keys do nothing."""
+        return [*self.WITHOUT] if self.lab.experiment.scenario.context else [*self.WITHOUT, "cycle_visitor"]
 
     @property
     def field(self) -> FieldRow | None:

@@ -18,6 +18,7 @@ from bandit_tui.app.state.tracer import Tracer
 from bandit_tui.app.widgets.bars import Key, runs_so_far, with_hints
 from bandit_tui.app.widgets.canvas import Canvas
 from bandit_tui.app.widgets.chart import ChartPane
+from bandit_tui.app.widgets.context import ContextPane
 from bandit_tui.app.widgets.fields import without_policy
 from bandit_tui.app.widgets.setup import SetupColumn
 from bandit_tui.app.widgets.traces import EvidencePane, TraceBoard, TracePane
@@ -26,8 +27,11 @@ from bandit_tui.drawing.rows import Span
 
 SETUP_WIDTH = 30
 ROOM_FOR_TRACE = 120
+ROOM_FOR_THREE = 150  # the context beside both charts
 ARMS_SHARE = 0.56  # of the stage's height, at most
 LEAST_ARMS_HEIGHT = 13
+ARMS_SHARE_OVER_A_CONTEXT = 0.45
+ARMS_HEIGHT_OVER_A_CONTEXT = 9
 LEAST_TRACE_HEIGHT = 18
 CHARTS: dict[ChartName, str] = {
     "reward": "The reward at each step, averaged over runs. The grey line is what always pulling a best arm would get.",
@@ -77,6 +81,7 @@ class LiveScreen(PlaybackScreen):
                         yield PullsPane("Pulls", id="pulls")
                     with Horizontal(id="averages"):
                         yield EvidencePane("Evidence", id="evidence")
+                        yield ContextPane("Context", id="context")
                         for name, help in CHARTS.items():
                             yield ChartPane(help, id=name)
                 yield Canvas(id="legend")
@@ -95,15 +100,21 @@ class LiveScreen(PlaybackScreen):
         self.set_class(bool(course and course.stop.keys.show == "charts"), "on-charts")
         self.set_class(not self.lab.shows_truth, "masked")
         self.set_class(self._is_testing, "testing")
+        self.set_class(self.lab.experiment.scenario.context is not None, "with-context")
+        self.set_class(is_roomy and stage_width >= ROOM_FOR_THREE, "wide")
         if self.ready:
             self._size_arms()
 
     def _size_arms(self) -> None:
         """As tall as whole rows for each arm make them, so that no room is left blank."""
         height = None
+        scenario = self.lab.experiment.scenario
+        arms = scenario.size
+        if self.has_class("compact") and scenario.context and not self.lab.course:
+            height = min(max(arms + 3, ARMS_HEIGHT_OVER_A_CONTEXT), LEAST_ARMS_HEIGHT)
         if not self.has_class("compact"):
-            most = int(ARMS_SHARE * self.query_one("#stage").size.height)
-            arms = self.lab.experiment.scenario.size
+            share = ARMS_SHARE_OVER_A_CONTEXT if scenario.context else ARMS_SHARE
+            most = int(share * self.query_one("#stage").size.height)
             height = max(arms * rows_for_an_arm(arms, most - 2) + 3, LEAST_ARMS_HEIGHT)
             if self.has_class("tracing"):
                 height = max(height, LEAST_TRACE_HEIGHT)
@@ -170,6 +181,11 @@ class LiveScreen(PlaybackScreen):
         pulls.shows_truth = lab.shows_truth
         pulls.pulls = lab.watcher.pulls
         pulls.follow(lab.watcher.spot, moment, Span(""))
+        if lab.experiment.scenario.context:
+            context = self.query_one(ContextPane)
+            context.survey = lab.watcher.survey
+            context.shows_truth = lab.shows_truth
+            context.follow(lab.watcher.spot, moment, Span(""))
         if self.has_class("tracing"):
             self._board.show([self.query_one(TracePane)], (lab.policy,), self.step, "5 side by side")
         if self._is_testing:
@@ -191,7 +207,7 @@ class LiveScreen(PlaybackScreen):
         return Span(lab.status.text, "notice")
 
     def _show_charts(self) -> None:
-        experiment, curves = self.lab.charted
+        experiment, curves, _ = self.lab.charted
         note = runs_so_far(curves.runs if curves else 0, experiment.runs)
         hints = (["kj zoom", "a average"], ["b bands", "l log", "c cursor"])
         for pane, chart, keys in zip(self.chart_panes, self._current_charts(), hints, strict=True):
@@ -207,11 +223,12 @@ class LiveScreen(PlaybackScreen):
             "hidden": lab.hidden,
             "window": lab.axis.window,
             "front": lab.policy,
+            "without_context": lab.charted.without_context,
         }
         ingredients = (lab.charted, options, lab.shows_truth)
         if ingredients != self._charts_made_from:
             self._charts_made_from = ingredients
-            self._charts = [curve_chart(*lab.charted, name, **options) for name in CHARTS]
+            self._charts = [curve_chart(lab.charted.experiment, lab.charted.curves, name, **options) for name in CHARTS]
             if not lab.shows_truth:
                 self._charts = [chart.without_truth() for chart in self._charts]
         return self._charts

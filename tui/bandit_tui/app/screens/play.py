@@ -31,7 +31,8 @@ ENDING_SHARE = 0.3  # the story then needs the room
 class MachinesPane(Pane, inherit_bindings=False):
     help_text = (
         "The arms, shuffled, with what each has paid you. Press its key, click it, or use the arrows and space. A "
-        "reward is gold when it is at least as good as your average. i marks what each policy would pull in your place."
+        "reward is gold when it is at least as good as your average. i marks what each policy would pull in your "
+        "place. With segments, a machine's pulls and mean are those for the next visitor's."
     )
     game: Game | None = None
     mood = Mood(chosen=0, falling=0, hints=False)
@@ -119,6 +120,9 @@ class PlayScreen(LabScreen):
         game = self.job.found
         self._machines.game = game
         self._machines.show(self._waiting_rows)
+        segments = game.experiment.scenario.segments if game and not game.over else None
+        whom = f" for {segments.title(game.visitors[-1].number)}" if game and segments else ""
+        self._machines.set_titles(f"Machines{whom}")
         self.set_class(bool(game and game.over), "over")
         self.canvas("story").set_titles("How it went" if game and game.over else "The race")
         self.canvas("story").show(self._race_rows)

@@ -6,6 +6,7 @@ from textual.binding import Binding
 
 from bandit_core.common.errors import BanditError
 from bandit_core.experiment.model import Experiment
+from bandit_core.running.tracing import visitors_to_trace
 from bandit_tui.app.dialogs.asking import ask_for_number, complain
 from bandit_tui.app.screens.charts import StepsScreen
 from bandit_tui.app.state.jobs import Stage
@@ -33,6 +34,7 @@ class PlaybackScreen(StepsScreen):
         Binding("pageup,shift+up", "nudge(1)", "Turn the policy's first dial up"),
         Binding("pagedown,shift+down", "nudge(-1)", "Turn it down"),
         Binding("m", "toggle_truth", "Mask the truth, or show it"),
+        Binding("w", "cycle_visitor", "Trace the next segment or visitor"),
     ]
 
     @property
@@ -115,6 +117,10 @@ class PlaybackScreen(StepsScreen):
 
     def action_cycle_run(self, direction: int) -> None:
         self._watch_run(self.lab.run + direction)
+
+    def action_cycle_visitor(self) -> None:
+        self.lab.visitor = (self.lab.visitor + 1) % visitors_to_trace(self.lab.experiment)
+        self.update()
 
     def action_choose_run(self) -> None:
         ask_for_number(self.app, "Watch run", 1, self.lab.experiment.runs, lambda run: self._watch_run(run - 1))

@@ -17,6 +17,7 @@ from bandit_tui.app.screens.charts import StepsScreen
 from bandit_tui.app.widgets.bars import Key, runs_so_far
 from bandit_tui.app.widgets.canvas import Canvas, Pane
 from bandit_tui.app.widgets.chart import ChartPane
+from bandit_tui.drawing.contexts import worth_rows
 from bandit_tui.drawing.evidence import advice_rows, arms_rows
 from bandit_tui.drawing.findings import pulls_rows, ranking_rows, spread_rows
 from bandit_tui.drawing.rows import Row, Span, paragraphs, wrapped
@@ -68,6 +69,13 @@ class SharesPane(Pane):
         return pulls_rows(results, policy, arms[top : top + height], width), len(arms)
 
 
+class WorthPane(Pane):
+    help_text = (
+        "The mean reward of each policy, against two dotted lines: always pulling the best arm for the visitor, and "
+        "always pulling the one arm that is best for everyone. Only a policy that looks at the visitor can pass that."
+    )
+
+
 class ResultsScreen(StepsScreen):
     NAME = "results"
     HELP = "Who lost least, by how much, and how sure that is. It fills in while the experiment runs."
@@ -100,6 +108,7 @@ class ResultsScreen(StepsScreen):
             with Vertical(id="details"):
                 yield SpreadPane("Regret over runs", id="spread")
                 yield SharesPane("Pulls per arm", id="shares")
+                yield WorthPane("With and without the context", id="worth")
         yield Canvas(id="legend")
 
     def update_panes(self) -> None:
@@ -117,8 +126,9 @@ class ResultsScreen(StepsScreen):
             lab.error,
             None if results else lab.status,  # it stands in for the verdict
         )
-        self.set_class(lab.experiment.scenario.data is not None, "with-data")
+        self.set_class(lab.experiment.scenario.has_a_test, "with-data")
         self.set_class(lab.experiment.setting.can_stop, "stopping")
+        self.set_class(lab.experiment.scenario.context is not None, "with-context")
         if state != self._drawn:
             self._drawn = state
             self._show(results)
@@ -139,6 +149,8 @@ class ResultsScreen(StepsScreen):
         self.canvas("verdict").show(partial(self._verdict_rows, verdict))
         self.canvas("ranking").show(lambda width: ranking_rows(results, width, chosen) if results else [])
         self.canvas("spread").show(lambda width: spread_rows(results, width) if results else [])
+        has_worth = results and results.experiment.scenario.context
+        self.canvas("worth").show(lambda width: worth_rows(results, width) if results and has_worth else [])
         shares = self.query_one(SharesPane)
         shares.subject = (results, chosen) if results else None
         shares.set_titles(f"Pulls per arm: {lab.experiment.labels[lab.policy]}")
@@ -147,7 +159,7 @@ class ResultsScreen(StepsScreen):
     def _verdict_rows(self, sentences: list[str], width: int) -> list[Row]:
         experiment = self.lab.experiment
         rows = paragraphs(cut_notice(experiment), width, "notice")
-        if experiment.scenario.data:
+        if experiment.scenario.has_a_test:
             rows += arms_rows(experiment.scenario, width, MOST_ARMS) + advice_rows(experiment.scenario, width)
         if error := self.lab.job.error:
             return rows + wrapped(error, width, "error")

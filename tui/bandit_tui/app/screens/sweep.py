@@ -74,7 +74,8 @@ class SweepScreen(ChartScreen):
         yield Field("vary", "", choice.vary, tuple(self.sweep.targets))
         if choice.vary != AS_LISTED:
             yield Field("values", "", choice.values)
-        yield Field("measure", "", choice.measure, tuple(MEASURES))
+        setting = self.lab.experiment.setting
+        yield Field("measure", "", choice.measure, [name for name, each in MEASURES.items() if each.exists_in(setting)])
 
     def _edit(self, edits: dict[str, str]) -> None:
         self.sweep.edit(edits)

@@ -1,5 +1,7 @@
 """Trace: policies side by side on one run, over time."""
 
+from collections.abc import Sequence
+
 from textual.app import ComposeResult
 from textual.containers import Grid
 
@@ -56,6 +58,13 @@ class TraceScreen(PlaybackScreen):
     def settled(self) -> bool:
         is_moving = self.lab.playhead.playing and not self.lab.job.error
         return not (is_moving or self._board.tracer.has_news or self._shown_step != self.step)
+
+    def keys(self) -> Sequence[Key]:
+        keys = list(super().keys())
+        scenario = self.lab.experiment.scenario
+        if scenario.context:
+            keys.insert(-len(self.KEYS), Key("w", "Segment" if scenario.segments else "Visitor", "cycle_visitor"))
+        return keys
 
     def on_screen_suspend(self) -> None:
         self._board.tracer.stop()

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from textual.app import App
 
 from bandit_core.analysis.charts import runs_average
+from bandit_core.analysis.context_verdicts import level_without_context
 from bandit_core.analysis.results import Curves, Results
 from bandit_core.common.errors import BanditError
 from bandit_core.experiment.colours import recoloured
@@ -16,6 +17,7 @@ from bandit_core.experiment.model import Experiment
 from bandit_core.files.documents import Opened
 from bandit_core.files.experiments import inputs_of
 from bandit_core.running.simulation import run
+from bandit_core.running.tracing import visitors_to_trace
 from bandit_tui.app.state.course import Course
 from bandit_tui.app.state.edits import Edits, Version
 from bandit_tui.app.state.jobs import DONE, STARTING, Job, Stage, stage_of
@@ -33,6 +35,7 @@ class Charted(NamedTuple):
 
     experiment: Experiment
     curves: Curves | None
+    without_context: float | None = None  # the best reward that one arm for everyone gives
 
 
 class Lab:
@@ -60,6 +63,7 @@ class Lab:
         self.playhead = Playhead(experiment, paused)
         self.policy = min(experiment.view.watch, len(experiment.lineup)) - 1
         self.run = 0
+        self.visitor = 0  # whom traces are for, where there is a context
         self.hidden = frozenset[int]()
         self.axis = StepAxis(experiment.steps)
         self.edits = Edits()
@@ -73,7 +77,9 @@ class Lab:
         self.job = Job(opened.results)
         self.results = opened.results
         self.status = DONE if opened.results else STARTING
-        self.charted = Charted(experiment, opened.results.curves if opened.results else None)
+        self.charted = Charted(experiment, None)
+        if opened.results:
+            self.charted = Charted(experiment, opened.results.curves, level_without_context(opened.results))
 
     def note_saved(self, experiment: Experiment) -> None:
         """Sweep saves a study of the experiment, and a slow save may be overtaken by an edit."""
@@ -116,6 +122,7 @@ class Lab:
         self.axis.resize(experiment.steps)
         self.policy = min(self.policy, len(experiment.lineup) - 1)
         self.run = min(self.run, experiment.runs - 1)
+        self.visitor = min(self.visitor, visitors_to_trace(experiment) - 1)
         if experiment.table() == self._saved:
             self.keeper.forget()
         else:
@@ -169,7 +176,7 @@ class Lab:
         self.results = job.found
         curves = job.found.curves if job.found else job.progress.curves
         if curves or not running:
-            self.charted = Charted(self.experiment, curves)
+            self.charted = Charted(self.experiment, curves, level_without_context(job.found))
             self._published_at = time.monotonic()
         return before != (self.status, self.results, self.charted.curves)
 

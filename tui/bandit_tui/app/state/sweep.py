@@ -7,6 +7,7 @@ from textual.app import App
 from bandit_core.analysis.studies import Study
 from bandit_core.common.errors import BanditError
 from bandit_core.experiment.model import Experiment
+from bandit_core.measures.catalogue import MEASURES
 from bandit_core.running.sweeps import sweep
 from bandit_tui.app.state.jobs import Job, Stage
 from bandit_tui.app.state.lab import Lab
@@ -66,7 +67,8 @@ class SweepState:
         lab = self._lab
         self.targets = targets(lab.experiment)
         is_as_opened = lab.experiment is lab.opened.experiment
-        if is_as_opened or self.choice.vary not in self.targets:
+        has_measure = MEASURES[self.choice.measure].exists_in(lab.experiment.setting)
+        if is_as_opened or self.choice.vary not in self.targets or not has_measure:
             first = next(iter(self.targets))
             self.choice = SweepChoice(first, self.targets[first], lab.experiment.sweep.measure)
         self._base = lab.experiment

@@ -16,6 +16,7 @@ class _Request(NamedTuple):
     run: int
     window: tuple[int, int] | None
     log_steps: bool
+    visitor: int
 
 
 class Tracer:
@@ -48,7 +49,7 @@ class Tracer:
     def follow(self, places: tuple[int, ...]) -> None:
         """Keep up with the lab, for these policies."""
         lab = self._lab
-        request = _Request(places, lab.run, lab.axis.window, lab.log_steps)
+        request = _Request(places, lab.run, lab.axis.window, lab.log_steps, lab.visitor)
         is_new = request != self._request or lab.experiment is not self._experiment
         self._is_waiting = is_new and not lab.compiled
         if is_new and lab.compiled:
@@ -68,6 +69,7 @@ class Tracer:
                 request.run,
                 window=request.window,
                 log_steps=request.log_steps,
+                visitor=request.visitor,
                 progress=lambda traces: job.report(job.progress, traces),
                 stopped=job.cancel.is_set,
             )

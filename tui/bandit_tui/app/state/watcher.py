@@ -8,6 +8,7 @@ from textual.app import App
 
 from bandit_core.experiment.model import Experiment
 from bandit_core.running.replay import Moment, Pull, Replay
+from bandit_core.running.surveys import Survey
 from bandit_tui.app.state.jobs import failure_text
 
 JUMP_SECONDS = 0.15  # a longer jump shows where it has got to, and carries on
@@ -36,6 +37,7 @@ class Watcher:
         self.spot: Spot | None = None  # where `moment` is
         self.moment: Moment | None = None
         self.pulls: tuple[Pull, ...] = ()  # up to the step that is listed
+        self.survey: Survey | None = None  # at that moment
         self.error = ""
         self._errand: Spot | None = None  # where a worker is heading
         self._left_at = 0.0
@@ -63,7 +65,7 @@ class Watcher:
         self._app.run_worker(lambda: self._replay_to(wanted, replay, pulls), thread=True, group="replay")
 
     def _replay_to(self, wanted: Spot, replay: Replay | None, pulls: tuple[Pull, ...]) -> None:
-        moment = None
+        moment = survey = None
         problem = ""
         try:
             replay = replay or Replay(wanted.experiment, wanted.policy, wanted.run)
@@ -72,13 +74,20 @@ class Watcher:
                 pulls = replay.at(wanted.listed_until, LISTED).recent
             moment = replay.at(wanted.step, LISTED, stopped=lambda: time.monotonic() > deadline)
             moment.decision.work_out()
+            survey = replay.survey()
         except Exception as error:
             moment = None
             problem = failure_text(error)
-        self._app.call_later(self._arrive, wanted, replay, moment, pulls, problem)
+        self._app.call_later(self._arrive, wanted, replay, moment, survey, pulls, problem)
 
     def _arrive(
-        self, wanted: Spot, replay: Replay | None, moment: Moment | None, pulls: tuple[Pull, ...], error: str
+        self,
+        wanted: Spot,
+        replay: Replay | None,
+        moment: Moment | None,
+        survey: Survey | None,
+        pulls: tuple[Pull, ...],
+        error: str,
     ) -> None:
         if wanted is not self._errand:
             return
@@ -86,6 +95,7 @@ class Watcher:
         self._replay = replay
         self.spot = wanted._replace(step=moment.step) if moment else wanted
         self.moment = moment
+        self.survey = survey
         self.pulls = pulls or (moment.recent if moment else ())
         self.error = error
         self._on_arrival()

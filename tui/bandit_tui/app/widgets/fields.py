@@ -9,7 +9,7 @@ from bandit_core.common.errors import InputError
 from bandit_core.common.text import brief, printable
 from bandit_core.common.values import as_list, parse_values, spell_value
 from bandit_core.experiment.lineup import Entry
-from bandit_core.experiment.model import Experiment
+from bandit_core.experiment.model import Experiment, Sweep
 from bandit_core.experiment.scenario import GOALS, Scenario
 from bandit_core.hooks.hooked import is_list, notes_on, takes_a_number
 from bandit_core.policies.catalogue import policy_names
@@ -17,6 +17,14 @@ from bandit_core.policies.common_keys import StopRule
 from bandit_core.policies.contract import Policy
 from bandit_core.worlds.catalogue import MOTIONS, REWARDS
 from bandit_core.worlds.motions.changes import Change
+from bandit_tui.app.widgets.context_fields import (
+    context_changes,
+    context_offers,
+    is_context_field,
+    lineup_for,
+    segment_fields,
+    table_fields,
+)
 from bandit_tui.app.widgets.form import Field
 from bandit_tui.app.widgets.nudges import Dial
 
@@ -25,7 +33,12 @@ NO_MOTION = "none"
 MORE = "more"
 MORE_OF_POLICY = "more-keys"
 NOTHING_MORE = "…"
-POLICY_EXTRAS: dict[str, dict[str, Any]] = {"a stopping rule": {"stop": "sequential"}, "a floor": {"floor": 0.2}}
+POLICY_EXTRAS: dict[str, dict[str, Any]] = {
+    "a stopping rule": {"stop": "sequential"},
+    "a floor": {"floor": 0.2},
+    "per segment": {"per_segment": True},
+}
+SWITCH = ("true", "false", "true, false")
 CYCLES = 4  # of a season that is switched on without a period
 PLACEHOLDERS = {
     "means": "drawn",
@@ -56,8 +69,11 @@ def edit_run(experiment: Experiment, edits: dict[str, str]) -> Experiment:
 
 def scenario_fields(scenario: Scenario) -> Iterator[Field]:
     choices = {"rewards": tuple(REWARDS.names()), "goal": GOALS, "motion": (NO_MOTION, *MOTIONS.users_names())}
+    yield from table_fields(scenario)
     for key, declared in scenario.declared().items():
-        if _is_in_form(key, scenario):
+        if key == "segment":
+            yield from segment_fields(scenario)
+        elif _is_in_form(key, scenario):
             text = _scenario_text(key, scenario)
             placeholder = PLACEHOLDERS.get(key, "")
             yield Field(
@@ -75,12 +91,15 @@ def scenario_fields(scenario: Scenario) -> Iterator[Field]:
 def _more(scenario: Scenario) -> dict[str, dict[str, Any]]:
     """What is switched off, each with the changes that switch it on."""
     offers: dict[str, dict[str, Any]] = {}
-    if scenario.arms and scenario.low is None and scenario.high is None:
+    if scenario.draws_means and scenario.low is None and scenario.high is None:
         low, high = scenario.world.rewards.drawn_means()
         offers["low and high"] = {"low": low - 1, "high": high + 1} if low == high else {"low": low, "high": high}
+    if scenario.context and not scenario.context.can_move:
+        return offers
     if not scenario.season:
         offers["season"] = {"season": 0.1}
-    return offers | {name: {"motion": name} for name in MOTIONS.users_names() if not scenario.motion}
+    offers |= {name: {"motion": name} for name in MOTIONS.users_names() if not scenario.motion}
+    return offers | context_offers(scenario)
 
 
 def _is_in_form(key: str, scenario: Scenario) -> bool:
@@ -89,20 +108,31 @@ def _is_in_form(key: str, scenario: Scenario) -> bool:
         return bool(scenario.season)
     if key in ("low", "high"):
         return scenario.low is not None or scenario.high is not None
-    if key == "motion":
-        return scenario.motion is not None
+    if key in ("motion", "features"):
+        return getattr(scenario, key) is not None
+    if key == "means":
+        return not scenario.context
+    if key == "arms":
+        return not scenario.segments
     return key != "data"
 
 
 def _scenario_text(key: str, scenario: Scenario) -> str:
     if key == "change":
-        return "; ".join(f"{change.step}: {spell_value(change.means)}" for change in scenario.change)
+        return "; ".join(map(_change_text, scenario.change))
     return spell_value(getattr(scenario, key))
+
+
+def _change_text(change: Change) -> str:
+    when = change.step if change.segment is None else f"{change.step} {change.segment}"
+    return f"{when}: {spell_value(change.means)}"
 
 
 def edit_scenario(experiment: Experiment, edits: dict[str, str]) -> Experiment:
     scenario = experiment.scenario
-    changes = {key: _scenario_value(key, text) for key, text in edits.items() if key != MORE}
+    of_context = {key: text for key, text in edits.items() if is_context_field(key)}
+    changes = context_changes(scenario, of_context)
+    changes |= {key: _scenario_value(key, text) for key, text in edits.items() if key not in (MORE, *of_context)}
     changes |= _more(scenario).get(edits.get(MORE, ""), {})
     if any(key in changes and changes[key] is None for key in ("low", "high")):
         changes |= {"low": None, "high": None}
@@ -110,7 +140,11 @@ def edit_scenario(experiment: Experiment, edits: dict[str, str]) -> Experiment:
         changes.setdefault("period", max(experiment.steps // CYCLES, 2))
     if "means" in changes and changes["means"] is None and not changes.get("arms"):
         changes["arms"] = scenario.size
-    return experiment.edit(scenario=scenario.edit(**changes))
+    edited = scenario.edit(**changes)
+    sweep = experiment.sweep
+    if bool(edited.context) != bool(scenario.context):  # it may name a measure or a key that is now gone
+        sweep = Sweep()
+    return experiment.edit(scenario=edited, policy=lineup_for(experiment, edited), sweep=sweep)
 
 
 def _scenario_value(key: str, text: str) -> Any:
@@ -119,7 +153,7 @@ def _scenario_value(key: str, text: str) -> Any:
     if key == "names":
         return [name.strip() for name in text.split(",")]
     if key == "change":
-        parts = [part.partition(":") for part in text.split(";") if part.strip()]
+        parts = [part.rpartition(":") for part in text.split(";") if part.strip()]
         try:
             return [_change(step, means) for step, _, means in parts]
         except InputError:
@@ -129,8 +163,10 @@ def _scenario_value(key: str, text: str) -> Any:
     return as_list(parse_values(text, key)) if key in ("means", "payouts") else parse_values(text, key)
 
 
-def _change(step: str, means: str) -> Change:
-    return Change(step=parse_values(step, "step"), means=tuple(as_list(parse_values(means, "means"))))
+def _change(when: str, text: str) -> Change:
+    step, _, segment = when.strip().partition(" ")
+    means = tuple(as_list(parse_values(text, "means")))
+    return Change(step=parse_values(step, "step"), means=means, segment=segment.strip() or None)
 
 
 def policy_fields(experiment: Experiment, place: int) -> Iterator[Field]:
@@ -140,22 +176,28 @@ def policy_fields(experiment: Experiment, place: int) -> Iterator[Field]:
     yield Field("name", notes_on(kind)["Summary"], entry.name, policy_names(), label="policy")
     for key, declared in kind.model_fields.items():
         text = spell_value(entry.settings.get(key, declared.default))
-        choices = ("true", "false", "true, false") if declared.annotation is bool else ()
+        choices = SWITCH if declared.annotation is bool else ()
         more = "Numbers, with commas." if is_list(declared) else "A list makes one policy for each value."
         yield Field(key, f"{declared.description} {more}", text, choices, "auto", dial=_dial(declared))
-    yield from _common_fields(contender.policy, entry)
+    yield from _common_fields(contender.policy, entry, experiment.scenario)
     yield Field("label", "A name of your own for the legend.", printable(entry.label or ""), placeholder="auto")
 
 
-def _common_fields(policy: Policy, entry: Entry) -> Iterator[Field]:
+def _common_fields(policy: Policy, entry: Entry, scenario: Scenario) -> Iterator[Field]:
     """Those in use, and a way to switch the others on."""
     in_use = {*entry.settings, *(("stop", "risk", "look") if policy.can_stop else ())}
     for key, declared in policy.declared().items():
         if key in in_use and key not in type(policy).model_fields:
             text = spell_value(entry.settings.get(key, policy.stop_rule if key == "stop" else declared.default))
             rules = [rule for rule in get_args(StopRule) if rule != "own" or policy.has_own_rule()]
-            yield Field(key, declared.description or "", text, rules if key == "stop" else (), dial=_dial(declared))
-    offers = [name for name, changes in POLICY_EXTRAS.items() if not changes.keys() & {*in_use, *policy.fields()}]
+            choices = {"stop": rules, "per_segment": SWITCH}.get(key, ())
+            yield Field(key, declared.description or "", text, choices, dial=_dial(declared))
+    taken = {*in_use, *policy.fields()}
+    if scenario.context:
+        taken.add("stop")
+    if not scenario.segments:
+        taken.add("per_segment")
+    offers = [name for name, changes in POLICY_EXTRAS.items() if not changes.keys() & taken]
     if offers:
         yield Field(MORE_OF_POLICY, "Keys that any policy takes.", NOTHING_MORE, (NOTHING_MORE, *offers), label=MORE)
 

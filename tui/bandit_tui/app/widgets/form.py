@@ -17,6 +17,8 @@ from bandit_core.common.errors import BanditError
 from bandit_core.common.text import printable
 from bandit_tui.app.widgets.nudges import Dial, nudged
 
+PART_OF = "_of_"  # in the key of a field that is one of several, such as means_of_2
+
 
 class Field(NamedTuple):
     key: str
@@ -62,7 +64,7 @@ class Picker(Select[str], inherit_bindings=False):
 
 class FieldRow(HorizontalGroup):
     def __init__(self, field: Field) -> None:
-        super().__init__(classes=f"key-{field.key}")
+        super().__init__(classes=f"key-{field.key} key-{field.key.partition(PART_OF)[0]}")
         self.field = field
         self.problem = ""
         self.editor: TextBox | Picker = TextBox(field.text, field.placeholder)

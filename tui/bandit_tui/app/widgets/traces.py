@@ -24,7 +24,8 @@ class TracePane(PlotPane):
     help_text = (
         "One policy on one run. A bright line is an arm's estimate Q, and the pale one of its colour is its true mean "
         "q*. Below, a row for each arm is darker where it got more of the pulls, ↺ marks a restart, and the ★ row "
-        "names the best arm. Of many arms it shows those most pulled or longest best. A click goes to that step."
+        "names the best arm. Of many arms it shows those most pulled or longest best. A click goes to that step. "
+        "With a context, all this is for one segment or visitor, and w goes to the next."
     )
 
     class Sought(Message):
@@ -48,7 +49,11 @@ class TracePane(PlotPane):
             title += f": regret {number(regret)}"
         stop_step = traces.stop_steps[order]
         has_stopped = 0 < stop_step <= (self.until or 0)
-        notes = [f"stopped at {stop_step:,}" if has_stopped else "", self.note]
+        notes = [
+            f"stopped at {stop_step:,}" if has_stopped else "",
+            traces.visitor and f"for {traces.visitor}",
+            self.note,
+        ]
         plot = self.plot(self.chart, width, height)
         if self.is_resting and plot.columns_until(self.until) < FEW_COLUMNS and self.until:
             notes = ["k zooms in on these few steps"]

@@ -64,7 +64,12 @@ class ArmsPane(WatchedPane):
         self._scaled_for = subject
         which = f"run {spot.run + 1:,}" if self.is_saved_run else "not a saved run"
         truth_hint = "m mask" if self.shows_truth else "m unmask"
-        self.set_titles(f"Arms: {label}, {which}", with_hints(view.key, ["<> run", truth_hint, "v spread"], width))
+        whom = ""
+        if moment.visitor:
+            whom = f" for {scenario.segments.title(moment.visitor.number) if scenario.segments else 'this visitor'}"
+        self.set_titles(
+            f"Arms{whom}: {label}, {which}", with_hints(view.key, ["<> run", truth_hint, "v spread"], width)
+        )
         rows_each = rows_for_an_arm(scenario.size, height)
         arms = _arms_in_view(scenario.size, moment, top, max(height - 1, 0), self.shows_truth)
         try:
@@ -97,7 +102,8 @@ class PullsPane(WatchedPane, inherit_bindings=False):
     help_text = (
         "The watched run's latest pulls. A pull exploits when its arm had the best estimate, and otherwise explores. "
         "★ marks a pull of a best arm. Below them stand the reason for the last pull, and what its reward changed. "
-        "The wheel or ↑ ↓ scroll back, End returns, and a click goes to that pull."
+        "The wheel or ↑ ↓ scroll back, End returns, and a click goes to that pull. With segments, a row names its "
+        "visitor's, and is orange where it explores."
     )
     BINDINGS = [
         Binding("up", "screen.scroll_pulls(-1)"),
@@ -142,6 +148,8 @@ def _pull_rows(experiment: Experiment, moment: Moment, pulls: Sequence[Pull], wi
     rows = []
     for pull in pulls:
         move = "exploit" if pull.exploit else "explore"
+        if scenario.segments:  # who came says more, and the colour still marks exploring
+            move = fit_label(scenario.segments.title(pull.segment), len(move))
         name = fit_label(arm_title(names[pull.arm]), name_width)
         star = "★" if pull.optimal and truth else " "
         text = f"{pull.step:{step_width},} {move} {name}{star} {fixed(pull.reward, reward_size, 7)}"
