@@ -13,6 +13,7 @@ from bandit_core import Experiment, InputError, run
 from bandit_core.policies.catalogue import BUILT_IN
 
 WORKLOADS = {"W1": "epsilon-greedy", "W2": "kl-ucb", "W3": "ucb1", "W4": "thompson"}
+WORKLOADS |= {"W5": "linucb", "W6": "linear-thompson"}
 SCENARIOS = {
     "2 arms": {"means": [0.1, 0.12]},
     "10 arms": {"rewards": "bernoulli", "arms": 10},
@@ -33,13 +34,21 @@ def engine(pymab: Path | None) -> None:
 
 
 def _workload(name: str, pymab: Path | None) -> list[object]:
-    command = [PROGRAM, "run", "--policy", WORKLOADS[name], "--runs", 50_000, "--workers", 2, "--json"]
-    command += ["--means", "0.02,0.06,0.1"] * (name != "W1")
+    runs = 50_000
+    options = ["--policy", WORKLOADS[name]]
+    if name in ("W5", "W6"):
+        runs = 5000
+        options = ["--policy", f"{WORKLOADS[name]} intercept=false", "--scenario", "arms=10, features=10"]
+    elif name != "W1":
+        options += ["--means", "0.02,0.06,0.1"]
+    command = [PROGRAM, "run", *options, "--runs", runs, "--workers", 2, "--json"]
     ours, numpy = best_of(
-        lambda: json_of(*command)["seconds"] / 50e6,
+        lambda: json_of(*command)["seconds"] / (runs * 1000),
         lambda: 1 / json_of(sys.executable, HERE / "baseline_numpy.py", name)[name]["pulls_per_second"],
     )
-    theirs = f"{json_of(pymab, HERE / 'pymab_workloads.py', name) / ours:.0f}" if pymab else "not run"
+    theirs = "not run"
+    if pymab:
+        theirs = f"{json_of(pymab, HERE / 'pymab_workloads.py', name) / ours:.0f}"
     return [f"{name}, {WORKLOADS[name]}", f"{1e-6 / ours:.0f}", f"{numpy / ours:.1f}", theirs]
 
 

@@ -22,6 +22,8 @@ SCREENSHOTS = {
     "lesson": ("testbed", (80, 24), ["L", *"thompson", "enter", "enter"]),
     "live-small": ("ucb-testbed", (80, 24), [412]),
     "results": ("ucb-family", (120, 40), ["2", "l"]),
+    "segments": ("personalise", (120, 40), ["s", 30_000]),
+    "map": ("choice-map", (120, 40), ["s", 120]),
     "sweep": ("parameter-study", (120, 40), []),
     "play": ("casino", (120, 40), ["4", "i", *GAME]),
     "presets": ("testbed", (120, 40), [300, "p", "down"]),

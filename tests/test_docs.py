@@ -37,12 +37,15 @@ def test_the_python_guide_runs_without_textual():
         "your-policy.md",
         "your-world.md",
         "stopping.md",
+        "contexts.md",
         "experiments.md",
         "scenarios.md",
     ],
 )
 def test_commands_and_files_work(cli, page):
     Path("clicks.csv").write_text(blocks("your-data.md", "csv")[0])
+    Path("devices.csv").write_text(blocks("contexts.md", "csv")[0])
+    Path("flowers.csv").write_text("species,length,colour\n" + "iris,1.5,blue\nrose,3,red\n" * 20)
     Path("mine.py").write_text(blocks("your-policy.md", "python")[0])
     Path("world.py").write_text("\n".join(blocks("your-world.md", "python")))
     commands = [shlex.split(line)[1:] for block in blocks(page, "sh") for line in block.splitlines()]

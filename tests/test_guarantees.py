@@ -1,5 +1,7 @@
 """What holds for every policy on every scenario."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -85,6 +87,76 @@ def test_figures_are_finite_and_do_not_depend_on_slicing_or_workers(rewards, dat
         assert end.pulls.sum() == steps and end.pulls.min() >= 0
         assert end.reason and end.update and "nan" not in end.reason + end.update
         assert (np.diff([0, *(pull.regret for pull in replay.pulls())]) >= 0).all()
+
+
+# Those with a clock, a memory, a start or chances of their own. Each is compiled again for its copies.
+COPIED = ("thompson", "ucb1", "epsilon-greedy", "gradient", "sliding-window-ucb", "explore-then-commit", "linucb")
+LINEAR = ("linucb", "linear-thompson", "linear-epsilon-greedy", "squarecb")
+MANY = 17  # features, past those that are compiled for their very number
+
+
+@st.composite
+def contexts(draw, kind):
+    arms = draw(st.sampled_from([1, 2, 5]))
+    options = {"goal": st.just("minimize"), "delay": st.sampled_from([1, 7, 500]), "batch": st.sampled_from([2, 25])}
+    if kind == "features":
+        rewards = draw(st.sampled_from(["gaussian", "bernoulli"]))
+        keys = {"rewards": rewards, "arms": arms, "features": draw(st.sampled_from([2, MANY]))}
+        options |= {"center": st.sampled_from([-30, 1e6]), "spread": st.sampled_from([0, 50])}
+    elif kind == "labels":
+        rows = [f"{row % (arms + 1)},{row % 7},v{row % MANY},1,{'' if row % 3 else row}" for row in range(60)]
+        Path("rows.csv").write_text("\n".join(["class,number,word,constant,sparse", *rows]))
+        keys = {"data": {"file": "rows.csv", "label": "class"}}
+    else:
+        rewards = draw(st.sampled_from(list(MEANS)))
+        means = st.lists(MEANS[rewards], min_size=arms, max_size=arms)
+        count = draw(st.sampled_from([2, MANY]))
+        segments = [{"share": [1, 0, 1e-3, 5][place % 4], "means": draw(means)} for place in range(count)]
+        keys = {"rewards": rewards, "segment": segments}
+        change = st.fixed_dictionaries({"step": st.integers(1, 70), "means": means}, optional={"segment": st.just("1")})
+        options |= {"drift": st.sampled_from([0.001, 3]), "change": change}
+    return keys | draw(st.fixed_dictionaries({}, optional=options))
+
+
+@pytest.mark.parametrize(("kind", "examples"), [("segments", 20), ("features", 12), ("labels", 4)])
+def test_the_same_holds_with_a_context(kind, examples):
+    @settings(max_examples=examples)
+    @given(data=st.data())
+    def holds(data):
+        lineup = [*LINEAR, "uniform", "ucb1"]
+        if kind == "segments":
+            lineup += [f"{name} per_segment=true" for name in COPIED]
+        runs, steps = data.draw(st.sampled_from([1, 3, 37])), data.draw(st.sampled_from([1, 60, 300]))
+        experiment = Experiment(scenario=data.draw(contexts(kind)), policy=lineup, runs=runs, steps=steps)
+        results, watched = run(experiment, workers=1), data.draw(st.integers(0, runs - 1))
+        assert np.isfinite(results.totals).all() and np.isfinite(results.curves.moments).all()
+        assert results.pulls.sum(axis=1) == pytest.approx(steps)
+        assert np.array_equal(results.totals, run(experiment, workers=2).totals)
+        alone = run(experiment.edit(policy="linucb", runs=runs + 9))
+        assert np.array_equal(alone.per_run("regret")[:runs], results.per_run("regret"))
+        stops = data.draw(st.lists(st.integers(0, steps), max_size=3))
+        visitors = set()
+        for place in range(len(lineup)):
+            replay = Replay(experiment, place, watched)
+            for stop in stops:
+                replay.at(stop, history=2)
+                replay.survey()
+            end = replay.at(steps, history=2)
+            visitors.add((*end.visitor.x, *end.truth))
+            assert end.recent[-1].regret == results.per_run("regret", place)[watched]
+            assert end.pulls.sum() == steps and end.pulls.min() >= 0 and end.decision.late.min() >= 0
+            assert end.reason and end.update and "nan" not in end.reason + end.update
+            assert (np.diff([0, *(pull.regret for pull in replay.pulls())]) >= 0).all()
+        assert len(visitors) == 1
+
+    holds()
+
+
+def test_uncompiled_policies_give_the_same_results_with_a_context():
+    segments = [{"means": [0.2, 0.5, 0.6]}, {"means": [0.7, 0.5, 0.1]}]
+    lineup = [*LINEAR, *(f"{name} per_segment=true" for name in COPIED)]
+    experiment = Experiment(scenario={"segment": segments, "delay": 1, "batch": 2}, policy=lineup, runs=2, steps=40)
+    assert np.array_equal(run(experiment, debug=True).totals, run(experiment).totals)
 
 
 @pytest.mark.parametrize("name", BUILT_IN)

@@ -34,6 +34,11 @@ class Stop:
         replay = Replay(self.experiment, self.keys.watch - 1 if policy is None else policy, self.keys.run - 1)
         return replay.at((self.keys.until or self.keys.step) if step is None else step, history=1000)
 
+    def survey(self):
+        replay = Replay(self.experiment, self.keys.watch - 1, self.keys.run - 1)
+        replay.at(self.keys.until)
+        return replay.survey()
+
     def traces(self):
         return trace_run(self.experiment, run=self.keys.run - 1)
 
@@ -201,6 +206,27 @@ def stopping(peek, shares, race, tracking, slow):
     slow.says("most runs never stop", results.estimate("stopped", 5).mean < 0.5)
     soonest = min(row["stop_step"] for row in results.summary())
     slow.says("stops as soon as any", results.estimate("stop_step", 1).mean < 1.03 * soonest)
+
+
+def context(blind, copies, thin, mapped, doubting):
+    means = blind.experiment.scenario.segments.means
+    blind.says("pay 0.1 and 0.2, and in case B 0.9 and 0.8", means.tolist() == [[0.1, 0.2], [0.9, 0.8]])
+    blind.says("each arm pays 0.5", blind.experiment.scenario.mean_rewards == [0.5, 0.5])
+    blind.says("same estimates for both", not np.diff(blind.survey().estimates).any())
+    blind.says("stays at 0.5", round(blind.means("reward")[0], 2) == 0.5)
+    grid = copies.survey()
+    copies.says("finds its own best arm", (grid.estimates.argmax(axis=0) == grid.truth.argmax(axis=0)).all())
+    copies.says("toward 0.55", 0.53 < copies.means("reward")[1] < copies.means("best_with_context")[1] < 0.5501)
+    copies.says("gap of 0.05", round(0.55 - copies.means("best_without_context")[1], 4) == 0.05)
+    best_arms = thin.experiment.scenario.segments.means.argmax(axis=1)
+    thin.says("Eight channels, of which two", (len(best_arms), np.count_nonzero(best_arms)) == (8, 2))
+    results = run(thin.experiment)
+    behind = results.steps[results.curve("regret", 1) > results.curve("regret", 0)]
+    thin.says("about 40,000 visitors", round(behind.max(), -4) == 40_000)
+    mapped.says("right in most places", np.mean(np.equal(*mapped.survey())) > 0.8)
+    moment = doubting.at()
+    sums = moment.decision.estimates + moment.decision.details["doubt"]
+    doubting.says("the highest sum wins", sums.argmax() == moment.recent[-1].arm)
 
 
 @pytest.mark.parametrize("name", LESSONS)

@@ -5,11 +5,12 @@ import os
 import random
 from collections import Counter
 
+import pytest
 from driving import make_app, press, synchronous
 from textual.events import MouseDown, MouseScrollDown, MouseScrollUp, MouseUp
 
 KEYS = [
-    *"1234123411.,+-frgn<>#sidvaclbh[]xzwpoeyut?jk55kkj0mdL",
+    *"1234123411.,+-frgn<>#sidvaclbh[]xzwpoeyut?jk55kkj0mdLw",
     *[
         "space",
         "tab",
@@ -69,11 +70,12 @@ async def act(pilot, chance):
         await asyncio.sleep(0.002)
 
 
+@pytest.mark.parametrize("preset", ["testbed", "associative"])
 @synchronous
-async def test_no_sequence_of_actions_ends_the_app(monkeypatch):
+async def test_no_sequence_of_actions_ends_the_app(monkeypatch, preset):
     chance = random.Random(int(os.environ.get("MONKEY_SEED", 0)))
     visited = Counter()
-    app = make_app(paused=False, runs=16, steps=200)
+    app = make_app(preset, paused=False, runs=16, steps=200)
     shorten = lambda opened: opened._replace(experiment=opened.experiment.cut_to(200, runs=16), results=None)  # noqa: E731
     monkeypatch.setattr(app, "open", lambda opened, preset, real=app.open: real(shorten(opened), preset))
     monkeypatch.setattr(app, "exit", lambda *arguments, **options: None)  # the footer and the palette offer Quit

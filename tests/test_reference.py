@@ -62,6 +62,8 @@ def test_every_preset_runs_and_says_what_to_look_for(name):
         ("garivier-cappe", "KL-UCB+"),
         ("switching", "GLR-KL-UCB"),
         ("ads", "Thompson"),
+        ("personalise", "Thompson per segment"),
+        ("linear", "LinUCB"),
     ],
 )
 def test_presets_are_won_by_the_policy_that_their_description_names(name, winner):

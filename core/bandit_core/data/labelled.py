@@ -8,7 +8,7 @@ import numpy as np
 from bandit_core.common.errors import InputError
 from bandit_core.common.limits import MAX_FEATURES
 from bandit_core.common.text import count_of, listed
-from bandit_core.data.cells import MISSING, is_number, without_decimals
+from bandit_core.data.cells import MISSING, is_number, is_total, without_decimals
 from bandit_core.data.load.table import Labels, Table
 from bandit_core.data.observations import Observations, ObservedArm
 from bandit_core.data.options import ReadingOptions
@@ -22,6 +22,7 @@ MOST_LABELS = 1000
 MOST_VALUES = 200  # of a column of text that nobody asked for
 MANY_ROWS = 20  # among which values that never repeat are no accident
 MOST_NAMED = 4
+BLANK_NUMBERS = (*MISSING, "nan", "?")  # as NumPy and the UCI archive write them
 
 
 def read_labelled(table: Table, columns: list[Column], options: ReadingOptions) -> Observations:
@@ -30,6 +31,7 @@ def read_labelled(table: Table, columns: list[Column], options: ReadingOptions) 
     chosen = _chosen(columns, label, options.features)
     check_named_once([label, *chosen])
     table.skip(label.labels.where(lambda name: not name), "no label")
+    _skip_total(table)
     names, labels = label.labels.merged(without_decimals).take(table.kept).present()
     _check_labels(label, len(names), len(labels))
 
@@ -50,6 +52,14 @@ def read_labelled(table: Table, columns: list[Column], options: ReadingOptions) 
         notes=tuple(notes),
         labelled=LabelledRows(size, digest.hexdigest()[:16], rows),
     )
+
+
+def _skip_total(table: Table) -> None:
+    """A spreadsheet's closing row of sums is no example."""
+    for row in np.flatnonzero(table.kept)[-1:].tolist():
+        if is_total(table.row(row)[0]):
+            alike = table.where(f"c0 = (SELECT c0 FROM cells WHERE rowid = {row})")
+            table.skip(alike & (alike.sum() == 1), "total")
 
 
 def _chosen(columns: list[Column], label: Column, names: tuple[str, ...]) -> list[Column]:
@@ -83,7 +93,7 @@ def _features(chosen: list[Column], is_asked_for: bool, notes: list[str]) -> tup
     with_blanks = []
     for column in chosen:
         if _holds_numbers(column):
-            (numbers,) = read_numbers([column], percent=True)[:, column.table.kept]
+            (numbers,) = read_numbers([column], percent=True, blanks=BLANK_NUMBERS)[:, column.table.kept]
             if not is_asked_for and _numbers_the_rows(column, numbers):
                 left_out.append(column)
                 continue

@@ -23,6 +23,7 @@ LESSONS = (
     "rare-clicks",
     "moving-world",
     "stopping",
+    "context",
 )  # in the order of a course
 MOST_STOPS = 200
 EXPERIMENT_KEYS = ("policy", "runs", "steps", "seed")

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from bandit_core.data.inference.truth import CHUNK_CELLS, TAUS, CauchyScatter, Luck, pooled_sd, truth_of
+from bandit_core.data.inference.truth import CHUNK_CELLS, Luck, Scatter, pooled_sd, truth_of
 from bandit_core.data.observations import Observations
 from bandit_core.hooks.state import Floats
 from bandit_core.maths.random_numbers import random_bits
@@ -18,27 +18,27 @@ SWEEPS = 30  # which take the arms' and the segments' levels out of an uneven ta
 
 
 class Departures:
-    """True departures from 0: either none at all, or a Cauchy scatter. `freedom` counts those that are independent."""
+    """True departures from 0: none at all, or else a Cauchy or a normal scatter."""
 
     def __init__(self, gaps: Floats, errors: Floats, freedom: int, inflation: Floats | float = 1.0) -> None:
-        """Fitting has shrunk the noise in `gaps`, and `inflation` restores it."""
+        """`freedom` counts the independent `gaps`. Fitting has shrunk their noise, and `inflation` restores it."""
         self._gaps = gaps
         self._errors = errors
-        self._scatter = CauchyScatter(span=float(np.abs(gaps).max()))
+        self._scatter = Scatter(span=float(np.abs(gaps).max()), or_normal=True)
         restored = gaps * inflation
         with np.errstate(divide="ignore"):
             of_some = np.log(self._scatter.likelihoods(restored, errors)).sum(axis=0)
         of_none = np.sum(-((restored / errors) ** 2) / 2 - np.log(errors))
         logs = np.append(of_some, of_none) * freedom / len(gaps)
-        chances = np.exp(logs - logs.max()) * np.append(np.ones(len(TAUS)), len(TAUS))
+        chances = np.exp(logs - logs.max()) * np.append(np.ones(self._scatter.choices), self._scatter.choices)
         self._cumulative = np.cumsum(chances) / chances.sum()
 
     def draw(self, keys: NDArray[np.uint64]) -> Floats:
         """By run and departure."""
         luck = Luck.of(keys, len(self._gaps))
         places = np.searchsorted(self._cumulative[:-1], luck.shared)
-        drawn = self._scatter.draw(0.0, self._gaps, self._errors, places % len(TAUS), luck)
-        drawn[places == len(TAUS)] = 0
+        drawn = self._scatter.draw(0.0, self._gaps, self._errors, places % self._scatter.choices, luck)
+        drawn[places == self._scatter.choices] = 0
         return drawn
 
 
@@ -57,15 +57,9 @@ class SegmentTruth:
         levels = self._by_segment(offsets - particulars)
         self._centre = self._shares @ levels
 
-        # A cell is at least as noisy as is usual for it, since one that has met no rare reward only looks steady.
-        if observed.binary:
-            usual = (means - particulars).clip(0.5 / counts.sum(), 1 - 0.5 / counts.sum())
-            variances = np.maximum(means * (1 - means), usual * (1 - usual))
-            self._unit = float(np.sqrt(np.average(variances, weights=counts)))
-        else:
-            self._unit = pooled_sd(observed)
-            variances = np.maximum([[arm.sd or 0.0 for arm in arms] for arms in cells], self._unit) ** 2
-        variances = variances / self._unit**2
+        own = means * (1 - means) if observed.binary else np.array([[arm.sd for arm in arms] for arms in cells]) ** 2
+        self._unit = _pooled_sd(own, counts) or pooled_sd(observed)
+        variances = self._cautious(own, particulars, means - particulars) / self._unit**2
 
         level_errors = np.sqrt(self._by_segment(variances) / counts.sum(axis=1))
         self._levels = Departures((levels - self._centre) / self._unit, level_errors, freedom=len(levels) - 1)
@@ -76,6 +70,20 @@ class SegmentTruth:
             freedom=max(int(self._filled.sum()) - sum(counts.shape) + 1, 0),
             inflation=1 / np.sqrt(np.maximum(kept_noise[self._filled], 1e-6)),
         )
+
+    def _cautious(self, own: Floats, particulars: Floats, usual_means: Floats) -> Floats:
+        """The variance of one reward in each cell, such that neither a rare reward nor the lack of one looks sure.
+
+        It is measured around the usual mean, and is at least the usual one. All are then scaled back to the table's.
+        """
+        around_usual = own + particulars**2
+        if self._observed.binary:  # a segment with no success yet counts as having had one
+            least = np.minimum(1 / self._counts.sum(axis=1, keepdims=True), self._unit**2)
+            usual = np.maximum(usual_means * (1 - usual_means), least)
+        else:
+            usual = np.maximum(self._by_segment(around_usual)[:, None], self._unit**2)
+        variances = np.maximum(around_usual, usual)
+        return variances * self._unit**2 / np.average(variances, weights=self._counts)  # type: ignore[no-any-return]
 
     def _by_segment(self, values: Floats) -> Floats:
         """The mean over each segment's rows."""
@@ -103,6 +111,11 @@ class SegmentTruth:
         particulars[:, self._filled] = self._particulars.draw(random_bits(random_bits(keys, 0), 0))  # type: ignore[arg-type]
         departures = levels[..., None] + self._without_levels(particulars, sweeps=3)
         return arms[:, None] + (self._centre + self._unit * departures)  # type: ignore[no-any-return]
+
+
+def _pooled_sd(variances: Floats, counts: Floats) -> float:
+    """Of one reward around the mean of its cell."""
+    return float(np.sqrt((variances * counts).sum() / max(counts.sum() - np.count_nonzero(counts), 1)))
 
 
 @lru_cache(maxsize=4)

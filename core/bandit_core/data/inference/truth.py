@@ -36,13 +36,17 @@ class Luck(NamedTuple):
         return cls(luck[:, 0], luck[:, 1 : values + 1], luck[:, values + 1 :])
 
 
-class CauchyScatter:
+class Scatter:
     """How true values lie around a centre, for each τ. `span` is about the largest gap that it has to explain."""
 
-    def __init__(self, span: float) -> None:
+    def __init__(self, span: float, or_normal: bool = False) -> None:
         self.widths = np.exp(np.arange(np.log(TAUS[0] / 5), np.log(100 * max(1.0, span)), WIDTH_STEP))
         ratios = TAUS[:, None] / self.widths
         self._width_chances = np.sqrt(2 / pi) * WIDTH_STEP * ratios * np.exp(-(ratios**2) / 2)  # by τ and width
+        if or_normal:  # as many more choices, in each of which all values have about the width τ
+            nearness = np.maximum(1 - np.abs(np.log(ratios)) / WIDTH_STEP, 0)
+            self._width_chances = np.vstack([self._width_chances, nearness])
+        self.choices = len(self._width_chances)
 
     def _densities(self, gaps: Floats, errors: Floats) -> Floats:
         """How likely each observed gap from the centre is, for each width along a new last axis."""
@@ -80,7 +84,7 @@ class Truth:
             self._unit = pooled_sd(observed)
             self._scores = (means - self._origin) / self._unit
             self._errors = cautious_sds(observed) / self._unit / np.sqrt(counts)
-        self._scatter = CauchyScatter(span=float(np.ptp(self._scores)))
+        self._scatter = Scatter(span=float(np.ptp(self._scores)))
         self._centres, chances = self._fit()
         self._cumulative = np.cumsum(chances) / chances.sum()
 

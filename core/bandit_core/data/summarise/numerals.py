@@ -24,13 +24,16 @@ _WORD = f"CASE WHEN lower(trim(cell)) IN {YES} THEN 1 WHEN lower(trim(cell)) IN 
 _FLAG = """CASE cell WHEN '0' THEN 0 WHEN '1' THEN 1 WHEN 'False' THEN 0 WHEN 'True' THEN 1 WHEN 'false' THEN 0
     WHEN 'true' THEN 1 WHEN 'no' THEN 0 WHEN 'yes' THEN 1 WHEN '' THEN 2 ELSE 3 END::UTINYINT"""
 # Infinity stands for anything unreadable, so that NaN can stand for an empty cell.
-_UNREAD = f"CASE WHEN cell IS NULL OR lower(trim(cell)) IN {MISSING} THEN 'nan' ELSE 'inf' END::DOUBLE"
+_UNREAD = "CASE WHEN cell IS NULL OR lower(trim(cell)) IN {} THEN 'nan' ELSE 'inf' END::DOUBLE"
 
 
-def read_numbers(columns: Sequence[Column], whole: bool = False, percent: bool = False) -> NDArray[np.float64]:
+def read_numbers(
+    columns: Sequence[Column], whole: bool = False, percent: bool = False, blanks: tuple[str, ...] = MISSING
+) -> NDArray[np.float64]:
     """One array for each column, NaN where a cell is empty.
 
-    `whole` says that the columns hold counts, and `percent` that a percent sign may follow a number.
+    `whole` says that the columns hold counts, and `percent` that a percent sign may follow a number. `blanks` are
+    the ways to write an empty cell.
     """
     table = columns[0].table
     if all(column.binary for column in columns) and (flags := _read_flags(columns)) is not None:
@@ -42,7 +45,7 @@ def read_numbers(columns: Sequence[Column], whole: bool = False, percent: bool =
         source = f"(SELECT row, rtrim(cell, '% ') AS cell FROM {source})"
     if _has_decimal_comma(table, source, whole):
         source = f"(SELECT {_SWAPPED} AS cell FROM {source})"
-    number = f"coalesce(nullif({_NUMBER}, 'nan'::DOUBLE), {_WORD}, {_UNREAD})"
+    number = f"coalesce(nullif({_NUMBER}, 'nan'::DOUBLE), {_WORD}, {_UNREAD.format(blanks)})"
     values = table.array(f"SELECT {number} FROM {source}").reshape(-1, len(columns)).T
     values[:, ~table.kept] = np.nan
     for column, numbers in zip(columns, values, strict=True):
