@@ -67,11 +67,14 @@ def _widest_for_context(scenario: Scenario) -> int:
     if not scenario.context:
         return MAX_RUNS
     matrices = scenario.size * (scenario.feature_count + 1) ** 2
-    return max(2**16 // matrices, VECTOR if matrices < 2**17 else 1)
+    return max(2**17 // matrices, VECTOR if matrices < 2**17 else 1)
 
 
 def block_runs(block: int, blocks: int, runs: int) -> range:
-    return range(block * runs // blocks, (block + 1) * runs // blocks)
+    """In whole vectors, where there are enough runs to give each block one."""
+    unit = VECTOR if runs >= VECTOR * blocks else 1
+    units = -(-runs // unit)
+    return range(block * units // blocks * unit, min((block + 1) * units // blocks * unit, runs))
 
 
 def lane_count(runs: int) -> int:
