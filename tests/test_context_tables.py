@@ -52,6 +52,22 @@ def test_noise_between_segments_is_not_sold_as_a_gain(segments, rates, rows, amo
     assert worth(scenario_of(segment="kind", truth="observed"), runs=2).low > 0 or segments == 2
 
 
+@pytest.mark.parametrize(("desktop", "gain"), [((100, 106), 0), ((106, 100), 0.5), ((100, 100), 0)])
+def test_a_segments_high_level_and_noise_add_no_gain(desktop, gain):
+    rows = [("m", "A", 10, 2), ("m", "B", 11, 2), ("d", "A", desktop[0], 10), ("d", "B", desktop[1], 10)]
+    write("device,variant,mean,sd,count", [(*row, 500) for row in rows])
+    found = worth(scenario_of(segment="device"), runs=400)
+    assert found.gain == pytest.approx(gain, abs=0.1 if desktop[0] == desktop[1] else 0.03)
+    assert found.low <= gain <= found.high and (found.low > 0.3) == (gain > 0)
+
+
+def test_an_arm_that_a_segment_never_met_leaves_the_gain_open():
+    Path("table.csv").write_text(TOTALS.removesuffix("web,B,2000,100\n"))
+    scenario = scenario_of(segment="device")
+    assert scenario.segments.means[1].tolist() == pytest.approx([0.15, 0.2])
+    assert "never met" in scenario.observed.notes[0] and 0.5 < worth(scenario, runs=400).none < 0.98
+
+
 def test_an_uneven_split_between_segments_does_not_reverse_the_winner():
     write(
         "arm,plan,reward", [("A", "x", 1)] * 300 + [("A", "x", 0)] * 700 + [("B", "x", 1)] * 40 + [("B", "x", 0)] * 60
@@ -104,7 +120,8 @@ def test_a_labelled_table_becomes_standardised_and_one_hot_features(cli):
         {"features": 8, "best_with": 1, "best_without": 0.5, "gain": 0.5, "low": 0.5, "high": 0.5, "none": 0}
     )
     assert report["data"]["notes"][1:] == [
-        "Left out as empty, as an id or for having too many values: 'id' and 'note'.",
+        "Left out as an id: 'id'.",
+        "Left out for having too many values: 'note'.",
         "Took a blank as the column's mean in 'length'.",
     ]
     assert report["policies"][0]["final_optimal"] == 1 and report["experiment"]["steps"] == 200
@@ -131,7 +148,7 @@ def test_saved_results_hold_no_rows_and_replay_only_beside_the_same_table():
     labelled(rows=100)
     opened = load_results("saved.json")
     assert verdict(opened) == verdict(results)
-    with pytest.raises(InputError, match="put the same table beside"):
+    with pytest.raises(InputError, match="put the same table, unchanged"):
         Replay(opened.experiment)
 
 
@@ -145,7 +162,7 @@ def test_saved_results_hold_no_rows_and_replay_only_beside_the_same_table():
         ("--label species --features note", ["over 2,000 features", "'note' alone has 5,000 values"]),
         ("--label species --arm colour", ["cannot be combined"]),
         ("--features length", ["--label"]),
-        ("--arm colour --reward twice --user none --segment note", ["5,000 values", "too few"]),
+        ("--arm colour --reward twice --user none --segment note", ["5,000 values", "too many"]),
         ("--arm colour --reward twice --user none --segment constant", ["only one value"]),
         ("--arm colour --reward twice --segment colour", ["different columns"]),
     ],

@@ -160,10 +160,10 @@ def test_the_verdict_gives_both_bests_and_says_whether_personalising_paid(cli):
         "The best possible reward is 0.5500 a step knowing the context, and 0.5000 with one arm for everyone."
     )
     assert report["context"]["gain"] == pytest.approx(0.05) and report["policies"][0]["found_best"] is None
-    assert "personalising pays: Thompson per segment gets 86.2 more" in report["verdict"][2]
+    assert "personalising pays: Thompson per segment has 85.9 ± 0.7 less regret" in report["verdict"][1]
     early = load("personalise").edit(steps=5000)
-    assert "personalising does not pay" in verdict(run(early))[2]
-    assert "add per_segment=true" in verdict(run(early.edit(policy="thompson")))[2]
+    assert "personalising does not pay" in verdict(run(early))[1]
+    assert "add per_segment=true" in verdict(run(early.edit(policy="thompson")))[1]
 
 
 def test_a_map_comes_to_agree_with_the_truth_and_a_trace_follows_one_segment():

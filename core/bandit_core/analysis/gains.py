@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandit_core.analysis.results import Estimate, Results, critical_value
+from bandit_core.analysis.results import Results, critical_value
 
 BASELINES = ("uniform", "explore-then-commit")
 
@@ -18,12 +18,18 @@ class Gain(NamedTuple):
     mean: float
     low: float  # the 2.5th and 97.5th percentiles over runs
     high: float
-    se: float  # of the mean
 
-    def with_range_of_mean(self, results: Results) -> "Gain":
-        """An interval that holds for all pairs of the line-up at once, in place of the range over runs."""
-        margin = self.se * critical_value(results.runs, comb(len(results.labels), 2))
-        return self._replace(low=self.mean - margin, high=self.mean + margin)
+
+def lead(results: Results, first: int, second: int) -> tuple[float, float]:
+    """How much less regret the first policy has, and a margin that holds for all pairs of the line-up at once.
+
+    All pairs count, because the winner is picked after the results are seen.
+    """
+    difference = results.difference("regret", second, first)
+    if abs(difference.mean) < 1e-12 * results.estimate("regret", first).mean:  # the same sum in another order
+        difference = difference._replace(mean=0.0)
+    pairs = comb(len(results.labels), 2)
+    return difference.mean, (difference.se or 0.0) * critical_value(results.runs, pairs)
 
 
 def bandits(results: Results) -> list[int]:
@@ -51,4 +57,4 @@ def paired_gain(results: Results, bandit: int, rival: int) -> Gain:
     if experiment.scenario.world.rewards.pays_whole_numbers():
         per_run = per_run.round()  # a tie in conversions must not come out as 1e-13
     low, high = np.percentile(per_run, [2.5, 97.5]) + 0.0
-    return Gain(bandit, rival, float(per_run.mean()), float(low), float(high), Estimate.of(per_run).se or 0.0)
+    return Gain(bandit, rival, float(per_run.mean()), float(low), float(high))

@@ -1,10 +1,8 @@
 """What the results say, in plain words."""
 
-from math import comb
-
 from bandit_core.analysis.context_verdicts import context_verdict
-from bandit_core.analysis.gains import bandits, gains
-from bandit_core.analysis.results import Results, critical_value
+from bandit_core.analysis.gains import bandits, gains, lead
+from bandit_core.analysis.results import Results
 from bandit_core.analysis.stopping_verdicts import stopping_verdict
 from bandit_core.analysis.table_verdicts import cut_notice, gain_sentence, meaning_of_ranges, winner_sentence
 from bandit_core.common.text import listed, with_margin
@@ -14,18 +12,6 @@ from bandit_core.experiment.scenario import Scenario
 TAKEN_AS_TRUE = (
     'The simulation takes the observed means as true (truth = "observed"), so it may show gains that are luck.'
 )
-
-
-def lead(results: Results, first: int, second: int) -> tuple[float, float]:
-    """How much less regret the first policy has, and a margin that holds for all pairs of the line-up at once.
-
-    All pairs count, because the winner is picked after the results are seen.
-    """
-    difference = results.difference("regret", second, first)
-    if abs(difference.mean) < 1e-12 * results.estimate("regret", first).mean:  # the same sum in another order
-        difference = difference._replace(mean=0.0)
-    pairs = comb(len(results.labels), 2)
-    return difference.mean, (difference.se or 0.0) * critical_value(results.runs, pairs)
 
 
 def verdict(results: Results) -> list[str]:

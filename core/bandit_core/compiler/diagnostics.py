@@ -44,6 +44,10 @@ CAUSES = {
 }
 OPERATORS = {"getitem": "indexing", "setitem": "indexing", "static_getitem": "indexing", "contains": "`in`"}
 REMEDIES = {"a generator": "Write a for loop, or put it in [ ].", "the global list": "Make it a tuple or an array."}
+REMEDIES_BY_SIGN = {  # in Numba's own message
+    r"setitem\(readonly array": "run.x and list parameters cannot be changed. Copy them into a vector of your own.",
+    r"maths.vectors\.py": "dot, multiply, run.quadratic and the like take vectors, and matrices declared as symmetric.",
+}
 ADVICE = "Hooks may use numbers, loops, math, arrays, and the fields of self, arm and run."
 
 
@@ -59,6 +63,7 @@ def compile_message(kind: type[Hooked], reached: Sequence[Any], error: Exception
     text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
     fault = _fault_in_a_library(text, users, own) or _fault_in(text, own, error)
     advice = next((words for start, words in REMEDIES.items() if fault.construct.startswith(start)), ADVICE)
+    advice = next((words for sign, words in REMEDIES_BY_SIGN.items() if re.search(sign, text)), advice)
     source = _source(fault.file, fault.line)[:70]
     quoted = f" in `{source}`" if source else ""
     return f"{Path(fault.file).name}, line {fault.line}: Numba cannot compile {fault.construct}{quoted}. {advice}"

@@ -1,6 +1,7 @@
 """Reading a labelled table: each label is an arm, and the other columns are the visitor's features."""
 
 import hashlib
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -89,13 +90,13 @@ def _hardly_repeats(values: int, rows: int) -> bool:
 def _features(chosen: list[Column], is_asked_for: bool, notes: list[str]) -> tuple[list[FeatureColumn], list[Any]]:
     features = []
     cells = []
-    left_out = []
+    left_out: dict[str, list[Column]] = defaultdict(list)  # by the reason
     with_blanks = []
     for column in chosen:
         if _holds_numbers(column):
             (numbers,) = read_numbers([column], percent=True, blanks=BLANK_NUMBERS)[:, column.table.kept]
             if not is_asked_for and _numbers_the_rows(column, numbers):
-                left_out.append(column)
+                left_out["as an id"].append(column)
                 continue
             if np.isnan(numbers).any():
                 with_blanks.append(column)
@@ -103,18 +104,19 @@ def _features(chosen: list[Column], is_asked_for: bool, notes: list[str]) -> tup
         else:
             labels = _text_of(column)
             if not labels or (not is_asked_for and _says_too_little(labels)):
-                left_out.append(column)
+                left_out["as empty" if labels and labels.names == [""] else "for having too many values"].append(column)
                 continue
+            if _hardly_repeats(len(labels.names), len(labels.codes)):
+                notes.append(f"{_names([column])} hardly repeats, so a policy can only learn its rows by heart.")
             feature = FeatureColumn(column.name, tuple(labels.names))
             values = labels.codes.astype(float)
         features.append(feature)
         cells.append(values.astype(np.float32))
         _check_size(features, chosen)
-    if left_out and (is_asked_for or not features):
-        problem = f"{_names(left_out)} cannot be features: they are empty, or nearly every row has its own value"
-        raise InputError(f"{problem}. Choose other columns with --features.", "data")
-    if left_out:
-        notes.append(f"Left out as empty, as an id or for having too many values: {_names(left_out)}.")
+    reasons = [f"Left out {why}: {_names(columns)}." for why, columns in left_out.items()]
+    if reasons and (is_asked_for or not features):
+        raise InputError(f"{' '.join(reasons)} Choose other columns with --features.", "data")
+    notes += reasons
     if with_blanks:
         notes.append(f"Took a blank as the column's mean in {_names(with_blanks)}.")
     return features, cells

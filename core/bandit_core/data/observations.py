@@ -50,7 +50,7 @@ class ObservedArm:
 @dataclass(frozen=True)
 class ObservedSegment:
     name: str
-    arms: tuple[ObservedArm, ...]  # one that has no rows here has a count of 0, and its mean over the whole table
+    arms: tuple[ObservedArm, ...]  # one that has no rows here has a count of 0, and a guess at its mean
 
     @property
     def count(self) -> int:

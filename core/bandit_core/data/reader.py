@@ -82,6 +82,7 @@ def _read_rows(table: Table, roles: Roles, options: ReadingOptions) -> Observati
         trials = f"each '{options.trial}'" if options.trial else "every row"
         notes.insert(0, f"A success is '{options.success}'" + ("." if options.user else f", and {trials} is a trial."))
     arms = summarise(tallies, comparison)
+    segments = segments_of(tallies, roles.segment, arms, notes) if roles.segment else ()
     return Observations(
         arms=arms,
         shape=_shape(roles),
@@ -90,7 +91,7 @@ def _read_rows(table: Table, roles: Roles, options: ReadingOptions) -> Observati
         skipped=table.skipped,
         notes=tuple(notes),
         uneven_in=comparison.columns if comparison else (),
-        segments=segments_of(tallies, roles.segment, arms) if roles.segment else (),
+        segments=segments,
     )
 
 

@@ -212,4 +212,5 @@ def context_of_table(observed: Observations) -> Context | None:
     if not observed.segments:
         return observed.labelled
     counts = np.array([segment.count for segment in observed.segments], float)
-    return Segments(tuple(segment.name for segment in observed.segments), counts / counts.sum(), observed.segment_means)
+    means = observed.segment_means.clip(0, 1) if observed.from_0_to_1 else observed.segment_means
+    return Segments(tuple(segment.name for segment in observed.segments), counts / counts.sum(), means)

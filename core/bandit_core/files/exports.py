@@ -136,7 +136,7 @@ def _caption(found: Results | Study, charts: list[Chart]) -> str:
         parts.append(f"Mean of {runs:,} runs")
     if isinstance(found, Study):
         parts.append("Rings mark the best settings")
-    return ". ".join(parts) + "."
+    return " ".join(part if part.endswith((".", "?", "!")) else f"{part}." for part in parts)
 
 
 def _chart(found: Results | Study, name: ChartName) -> Chart:

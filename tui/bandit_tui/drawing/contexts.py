@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rich.cells import cell_len
 
-from bandit_core.analysis.context_verdicts import worth_of_context
+from bandit_core.analysis.context_verdicts import spell_reward, worth_of_context
 from bandit_core.analysis.results import Results
 from bandit_core.experiment.scenario import Scenario
 from bandit_core.running.surveys import MAP_REACH, ChoiceMap, SegmentGrid
@@ -153,16 +153,17 @@ def worth_rows(results: Results, width: int) -> list[Row]:
     lines.sort(key=lambda line: -experiment.scenario.sign * line[1])
     rewards = [reward for _, reward, _ in lines]
     scale = Scale.between(min(rewards), max(rewards))
-    figure_width = max(len(worth.spell(reward)) for reward in rewards)
+    figures = [spell_reward(results, reward) for reward in rewards]
+    figure_width = max(map(len, figures))
     name_width = min(max(cell_len(name.text) for name, _, _ in lines), width // 2)
     cells = max(width - name_width - figure_width - 2, 1)
     guides = [scale.cell(reward, cells) for reward in (worth.best_with, worth.best_without)]
     return [
         [
-            name._replace(text=f"{fit_label(name.text, name_width)} {worth.spell(reward):>{figure_width}} "),
+            name._replace(text=f"{fit_label(name.text, name_width)} {figure:>{figure_width}} "),
             *_dot(Span(glyph, name.role), scale.cell(reward, cells), guides, cells),
         ]
-        for name, reward, glyph in lines
+        for (name, reward, glyph), figure in zip(lines, figures, strict=True)
     ]
 
 

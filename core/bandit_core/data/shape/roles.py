@@ -71,8 +71,18 @@ def _given(columns: list[Column], options: ReadingOptions) -> dict[str, Column]:
             given[role] = columns[find_place(columns[0].table, role, name)]
     if "segment" in given and given.get("within") is given["segment"]:
         del given["within"]
-    if len(set(given.values())) < len(given):
-        raise InputError(f"{' and '.join(f'--{role}' for role in given)} must name different columns.", "data")
+    if clashing := [f"--{role}" for role in given if list(given.values()).count(given[role]) > 1]:
+        raise InputError(f"{' and '.join(clashing)} must name different columns.", "data")
+    if segment := given.get("segment"):
+        _check_segment(segment, options)
     if options.trial and not options.success:
         raise InputError("--trial names the event that is a trial. Name the success too, with --success.", "data")
     return given
+
+
+def _check_segment(segment: Column, options: ReadingOptions) -> None:
+    """Taking such a column away would quietly change how the rest is read."""
+    role = {Meaning.ARM: "arm", Meaning.COUNT: "count"}.get(segment.meaning)
+    if role and not getattr(options, role):
+        problem = f"--segment names '{segment.name}', which looks like the {role}"
+        raise InputError(f"{problem}. Choose another column or, if you mean it, give --{role} too.", "data")

@@ -18,7 +18,9 @@ BLANK = "(blank)"
 FEWEST_AMOUNTS = 20  # that say something of their own shape. Fewer are not kept, and borrow that of their arm.
 
 
-def segments_of(tallies: Tallies, column: Column, arms: tuple[ObservedArm, ...]) -> tuple[ObservedSegment, ...]:
+def segments_of(
+    tallies: Tallies, column: Column, arms: tuple[ObservedArm, ...], notes: list[str]
+) -> tuple[ObservedSegment, ...]:
     """`arms` are those of the whole table."""
     tallies = tallies.take(tallies.counts > 0)
     names, codes = column.labels.merged(lambda name: without_decimals(name) or BLANK).take(tallies.rows).present()
@@ -30,8 +32,10 @@ def segments_of(tallies: Tallies, column: Column, arms: tuple[ObservedArm, ...])
     for place, cell in zip(filled, _summarised(by_cell, like=arms[0]), strict=True):
         cells[place] = cell
     starts = range(0, len(cells), len(arms))
+    if unseen := len(cells) - len(filled):
+        notes.append(f"{count_of(unseen, 'pair')} of an arm and a segment never met, so their means are inferred.")
     return tuple(
-        ObservedSegment(name, tuple(cells[start : start + len(arms)]))
+        ObservedSegment(name, _with_guesses(cells[start : start + len(arms)], arms))
         for name, start in zip(names, starts, strict=True)
     )
 
@@ -41,7 +45,7 @@ def _check_count(column: Column, segments: int, arms: tuple[ObservedArm, ...]) -
     if segments < 2:
         raise InputError(f"--segment: '{column.name}' has only one value. Choose another column.", "data")
     if segments > 20 and pulls < 2 * segments * len(arms):
-        problem = f"'{column.name}' has {segments:,} values in {count_of(pulls, 'pull')}, too few to tell any apart"
+        problem = f"'{column.name}' has {segments:,} values, too many for {count_of(pulls, 'pull')}"
         raise InputError(f"--segment: {problem}. Group them, or choose another column.", "data")
     try:
         check_segment_count(segments, len(arms), "data")
@@ -63,3 +67,16 @@ def _summarised(tallies: Tallies, like: ObservedArm) -> list[ObservedArm]:
 
 def _unseen(arm: ObservedArm) -> ObservedArm:
     return ObservedArm(arm.name, 0, arm.mean, None if arm.sd is None else 0.0)
+
+
+def _with_guesses(cells: list[ObservedArm], arms: tuple[ObservedArm, ...]) -> tuple[ObservedArm, ...]:
+    """An arm that a segment never met lies as far from its own mean as the other arms do there."""
+    if all(cell.count for cell in cells):
+        return tuple(cells)
+    offsets = [cell.mean - arm.fair_mean for cell, arm in zip(cells, arms, strict=True)]
+    guesses = np.array([arm.fair_mean for arm in arms]) + np.average(offsets, weights=[cell.count for cell in cells])
+    if arms[0].sd is None:
+        guesses = guesses.clip(0, 1)
+    return tuple(
+        cell if cell.count else replace(cell, mean=guess) for cell, guess in zip(cells, guesses.tolist(), strict=True)
+    )

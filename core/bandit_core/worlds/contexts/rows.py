@@ -44,7 +44,7 @@ class LabelledRows(Context):
         if self.kept_rows is None:
             raise InputError(
                 "The rows of a labelled table are not saved with its results. To run or watch it again, "
-                "put the same table beside this file.",
+                "put the same table, unchanged, beside this file.",
                 "data",
             )
         return self.kept_rows

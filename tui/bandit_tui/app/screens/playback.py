@@ -58,7 +58,7 @@ class PlaybackScreen(StepsScreen):
 
     def status(self) -> Row:
         playhead = self.lab.playhead
-        if self._playing:
+        if self._playing and not self.lab.error:
             state = "▶"
         elif self.step == playhead.steps:
             state = "done"
