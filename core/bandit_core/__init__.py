@@ -27,6 +27,7 @@ from bandit_core.policies.state import Arm, Run
 from bandit_core.policies.statistics.divergence import divergence, kl_bound
 from bandit_core.policies.statistics.evidence import evidence, leader, threshold
 from bandit_core.policies.statistics.posterior import posterior_draw
+from bandit_core.running.parts import merge
 from bandit_core.running.planning import Wish, plan_test
 from bandit_core.running.replay import Moment, Pull, Replay
 from bandit_core.running.simulation import Progress, run
@@ -80,6 +81,7 @@ __all__ = [
     "load_plugin",
     "load_results",
     "matrix",
+    "merge",
     "multiply",
     "parameter",
     "plan_test",

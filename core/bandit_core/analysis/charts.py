@@ -18,7 +18,7 @@ from bandit_core.hooks.state import Floats
 from bandit_core.measures.catalogue import MEASURES
 from bandit_core.measures.series import SHARES, Series
 
-ChartName = Literal["regret", "reward", "optimal", "stopped"]
+ChartName = Literal["regret", "median", "reward", "optimal", "stopped"]
 TITLES = {
     "reward": "Average reward",
     "optimal": "Optimal action",
@@ -34,11 +34,12 @@ class Line:
     x: Any
     y: Floats
     slot: int | None = None  # picks the colour and marker. A guide line has none.
-    margin: Floats | None = None
+    band: tuple[Floats, Floats] | None = None  # its lower and upper edges
     starred: int | None = None  # the point to mark: the best of a study, or where a run stopped
     place: int | None = None  # by which it is chosen and hidden
     is_truth: bool = False  # a quiet companion to the line of the same slot
     is_upright: bool = False  # it marks an x, and its y says nothing
+    is_level: bool = False  # one figure drawn across a study, so its ends are not measured points
 
 
 class StripRow(NamedTuple):
@@ -71,6 +72,7 @@ class Chart:
     front: int | None = None  # the place of the line that is drawn over the others
     y_range: tuple[float, float] | None = None
     strip: PullStrip | None = None
+    middle: float | None = None  # for medians: the per cent of runs that a band holds
 
     def without_truth(self) -> "Chart":
         """Its guide lines and marks would give away the arms' means, and when they change."""
@@ -124,8 +126,9 @@ def curve_chart(
             lines.append(Line("best without context", curves.steps, np.full(len(curves.steps), without_context)))
         for place, (label, slot) in enumerate(zip(experiment.labels, experiment.colours, strict=True)):
             if place not in hidden:
-                margin = curves.margin(series, place) if bands else None
-                lines.append(Line(label, curves.steps, curves.mean(series, place), slot, margin, place=place))
+                means = curves.mean(series, place)
+                band = _around(means, curves.margin(series, place) if bands else None)
+                lines.append(Line(label, curves.steps, means, slot, band, place=place))
     return Chart(
         title=TITLES[series],
         x_label="Step",
@@ -139,6 +142,10 @@ def curve_chart(
     )
 
 
+def _around(values: Floats, margins: Floats | None) -> tuple[Floats, Floats] | None:
+    return None if margins is None else (values - margins, values + margins)
+
+
 def _guide_lines(experiment: Experiment, curves: Curves, series: Series) -> list[Line]:
     if series == "reward":
         return [Line("best possible", curves.steps, curves.mean("best"))]
@@ -150,22 +157,38 @@ def _guide_lines(experiment: Experiment, curves: Curves, series: Series) -> list
     return []
 
 
-def results_chart(results: Results, name: ChartName, **options: Any) -> Chart:
-    check_known("chart", name, get_args(ChartName))
-    if name != "stopped":
-        return curve_chart(
-            results.experiment, results.curves, name, without_context=level_without_context(results), **options
-        )
+def results_chart(results: Results, name: ChartName, middle: float = 80, **options: Any) -> Chart:
+    """`middle` is the per cent of runs in a median's band. The other options are those of `curve_chart`."""
+    check_chart(results.experiment, name)
+    if name == "median":
+        return _median_chart(results, middle, **options)
+    if name == "stopped":
+        return _stopped_chart(results, **options)
+    level = level_without_context(results)
+    return curve_chart(results.experiment, results.curves, name, without_context=level, **options)
+
+
+def _median_chart(results: Results, middle: float, **options: Any) -> Chart:
+    chart = curve_chart(results.experiment, results.curves, "regret", **options)
+    shares = (0.5 - middle / 200, 0.5, 0.5 + middle / 200)
+    lines = []
+    for line in chart.lines:
+        if line.place is not None:  # a bound on the mean says nothing of the median
+            steps, (low, median, high) = results.quantile_curves(shares, line.place)
+            lines.append(replace(line, x=steps, y=median, band=line.band and (low, high)))
+    return replace(chart, title="Median regret", lines=lines, middle=middle)
+
+
+def _stopped_chart(results: Results, **options: Any) -> Chart:
     experiment = results.experiment
-    check_chart(experiment, name)
     chart = curve_chart(experiment, results.curves, "optimal", **options)
     lines = _bound_on_pulls(experiment)
     for line in chart.lines:
         assert line.place is not None
         if experiment.lineup[line.place].policy.can_stop:
             shares = results.stopped_by_step(line.place)
-            margin = None if line.margin is None else 1.96 * np.sqrt(shares * (1 - shares) / results.runs)
-            lines.append(replace(line, y=shares, margin=margin))
+            margin = None if line.band is None else 1.96 * np.sqrt(shares * (1 - shares) / results.runs)
+            lines.append(replace(line, y=shares, band=_around(shares, margin)))
     # Where few runs stop, as between equal arms, a scale up to 100% would hide the very shares that matter.
     most = max((line.y.max() for line in lines if line.slot is not None), default=1.0)
     return replace(
@@ -174,6 +197,7 @@ def results_chart(results: Results, name: ChartName, **options: Any) -> Chart:
 
 
 def check_chart(experiment: Experiment, name: str) -> None:
+    check_known("chart", name, get_args(ChartName))
     if name == "stopped" and not experiment.setting.can_stop:
         raise InputError("No policy here can stop, so there is no such chart. Give one stop=sequential.", "chart")
 
@@ -189,7 +213,8 @@ def _bound_on_pulls(experiment: Experiment) -> list[Line]:
 
 def study_chart(study: Study, *, log_x: bool | None = None, bands: bool = True, hidden: Collection[int] = ()) -> Chart:
     varied = [curve for curve in study.curves if curve.key]
-    values = study.experiment.sweep.values or [point.value for curve in varied for point in curve.points]
+    axes = study.experiment.sweep.axes
+    values = axes[0].values if axes else [point.value for curve in varied for point in curve.points]
     low, high = min(values), max(values)
     if log_x is None:
         log_x = high >= 30 * low
@@ -211,13 +236,16 @@ def study_chart(study: Study, *, log_x: bool | None = None, bands: bool = True, 
 
 def _study_line(curve: StudyCurve, place: int, ends: tuple[float, float], bands: bool) -> Line:
     """A policy with nothing to vary gets a level line."""
-    points = curve.points if curve.key else [curve.best._replace(value=end) for end in ends]
+    points = curve.points if curve.key else [curve.points[0]._replace(value=end) for end in ends]
+    means = np.array([point.estimate.mean for point in points])
+    margins = np.array([point.estimate.margin or 0.0 for point in points])
     return Line(
         label=curve.label,
         x=np.array([point.value for point in points]),
-        y=np.array([point.estimate.mean for point in points]),
+        y=means,
         slot=curve.slot,
         place=place,
-        margin=np.array([point.estimate.margin or 0.0 for point in points]) if bands else None,
-        starred=points.index(curve.best) if curve.key else None,
+        band=_around(means, margins if bands and points[0].estimate.runs > 1 else None),
+        starred=next((order for order, point in enumerate(points) if point is curve.best), None),
+        is_level=not curve.key,
     )

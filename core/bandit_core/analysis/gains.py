@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandit_core.analysis.results import Results, critical_value
+from bandit_core.analysis.results import Estimate, Results, critical_value
+from bandit_core.hooks.state import Floats
 
 BASELINES = ("uniform", "explore-then-commit")
 
@@ -20,16 +21,20 @@ class Gain(NamedTuple):
     high: float
 
 
-def lead(results: Results, first: int, second: int) -> tuple[float, float]:
-    """How much less regret the first policy has, and a margin that holds for all pairs of the line-up at once.
+def paired_lead(first: Floats, second: Floats, rivals: int) -> tuple[float, float]:
+    """How much higher the first is, run by run, and a margin that holds for all pairs of so many rivals at once.
 
     All pairs count, because the winner is picked after the results are seen.
     """
-    difference = results.difference("regret", second, first)
-    if abs(difference.mean) < 1e-12 * results.estimate("regret", first).mean:  # the same sum in another order
-        difference = difference._replace(mean=0.0)
-    pairs = comb(len(results.labels), 2)
-    return difference.mean, (difference.se or 0.0) * critical_value(results.runs, pairs)
+    runs = min(len(first), len(second))
+    difference = Estimate.of(first[:runs] - second[:runs])
+    is_rounding = abs(difference.mean) < 1e-12 * abs(first.mean())  # the same sum in another order
+    return 0.0 if is_rounding else difference.mean, (difference.se or 0.0) * critical_value(runs, comb(rivals, 2))
+
+
+def lead(results: Results, first: int, second: int) -> tuple[float, float]:
+    """How much less regret the first policy has, and its margin."""
+    return paired_lead(results.per_run("regret", second), results.per_run("regret", first), len(results.labels))
 
 
 def bandits(results: Results) -> list[int]:

@@ -1,6 +1,6 @@
 """What an experiment found: curves over steps, and totals for each run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from math import sqrt
@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bandit_core.analysis.provenance import fingerprints, reason_for_change
+from bandit_core.analysis.quantiles import QUANTILES, RegretSample, check_share
+from bandit_core.analysis.showing import Shown
 from bandit_core.common.errors import InputError, check_known
 from bandit_core.experiment.model import Experiment
 from bandit_core.hooks.state import Floats
@@ -79,9 +81,9 @@ class Curves:
         return Curves(self.steps, total, merged)
 
 
-@dataclass(frozen=True, eq=False)
-class Results:
-    """The runs that are in. A policy is named by its label or by its place in the line-up."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Results(Shown):
+    """The runs that are in. A policy is named by its label, its place in the line-up, or as it was given."""
 
     experiment: Experiment
     curves: Curves
@@ -91,6 +93,7 @@ class Results:
     seconds: float  # spent simulating, without start-up and compiling
     code: tuple[str, ...]  # each policy's fingerprint when it ran
     notes: tuple[str, ...] = ()  # on how an earlier version worked the figures out
+    sample: RegretSample | None = None
 
     @property
     def runs(self) -> int:
@@ -146,6 +149,20 @@ class Results:
     def estimate(self, measure: str, policy: int | str = 0) -> Estimate:
         return Estimate.of(self.per_run(measure, policy))
 
+    def quantile(self, measure: str, share: float, policy: int | str = 0) -> float:
+        """Over runs. A `share` of 0.5 gives the median."""
+        check_share(share)
+        return float(np.quantile(self.per_run(measure, policy), share))
+
+    def quantile_curves(self, shares: Sequence[float], policy: int | str = 0) -> tuple[NDArray[np.int64], Floats]:
+        """Some steps, and the quantiles of regret by share and step. The last are exact, and the rest have 3 digits."""
+        if not self.sample:
+            raise InputError("These results were saved without quantiles over time. Run them again with --rerun.")
+        finals = [[self.quantile("regret", share, policy)] for share in shares]
+        curves = np.minimum(self.sample.quantiles(self.experiment.place(policy), shares), finals)
+        curves[:, -1:] = finals
+        return self.sample.steps, curves
+
     def difference(self, measure: str, first: int | str, second: int | str) -> Estimate:
         """First minus second, paired run by run."""
         return Estimate.of(self.per_run(measure, first) - self.per_run(measure, second))
@@ -160,7 +177,7 @@ class Results:
         return int(self.per_run("regret", policy).argmax())
 
     def summary(self) -> list[dict[str, Any]]:
-        """One record for each policy: every measure, and its standard error."""
+        """One record for each policy: every measure with its standard error, quantiles of regret, and parameters."""
         records = []
         for place, label in enumerate(self.labels):
             record: dict[str, Any] = {"label": label}
@@ -168,7 +185,8 @@ class Results:
                 estimate = self.estimate(measure, place) if self.has(measure) else None
                 record[measure] = estimate.mean if estimate else None
                 record[f"{measure}_se"] = estimate.se if estimate else None
-            records.append(record)
+            record |= {f"regret_{name}": self.quantile("regret", share, place) for name, share in QUANTILES.items()}
+            records.append(record | self.experiment.parameters[place])
         return records
 
     def curve_records(self) -> Iterator[dict[str, Any]]:
@@ -185,11 +203,13 @@ class Results:
             columns["best_reward"] = self.curves.mean("best").tolist()
             if self.experiment.setting.can_stop:
                 columns["stopped"] = self.stopped_by_step(place).tolist()
-            yield from (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+            for row in zip(*columns.values(), strict=True):
+                yield dict(zip(columns, row, strict=True)) | self.experiment.parameters[place]
 
     def run_records(self) -> Iterator[dict[str, Any]]:
-        """One record for each policy and run, counted from 0."""
+        """One record for each policy and run, counted from 0 or from `first_run`."""
         for place, label in enumerate(self.labels):
             columns = {measure: self.per_run(measure, place).tolist() for measure in MEASURES if self.has(measure)}
-            for run, row in enumerate(zip(*columns.values(), strict=True)):
-                yield {"policy": label, "run": run, **dict(zip(columns, row, strict=True))}
+            for run, row in enumerate(zip(*columns.values(), strict=True), self.experiment.first_run):
+                figures = dict(zip(columns, row, strict=True))
+                yield {"policy": label, "run": run, **figures, **self.experiment.parameters[place]}

@@ -1,7 +1,8 @@
 """What the results say of time and errors, where policies stop or look for the best arm."""
 
-from math import comb, sqrt
+from math import sqrt
 
+from bandit_core.analysis.gains import paired_lead
 from bandit_core.analysis.results import Results, critical_value
 from bandit_core.analysis.studies import Study
 from bandit_core.common.text import listed, percent, with_margin
@@ -56,7 +57,7 @@ def _has_a_mean_time(results: Results, place: int) -> bool:
 
 def cut_off_notice(study: Study) -> list[str]:
     """For a study of the time to stop."""
-    places = range(len(study.experiment.lineup))
+    places = range(len(study.results[0].labels))
     if study.measure != "stop_step" or all(_has_a_mean_time(each, place) for each in study.results for place in places):
         return []
     return [
@@ -89,12 +90,8 @@ def _times(results: Results, stoppers: list[int]) -> list[str]:
 
 
 def _differs(results: Results, measure: str, higher: int, lower: int) -> bool:
-    """Paired run by run, with a margin for all pairs of the line-up."""
-    difference = results.difference(measure, higher, lower)
-    if difference.se is None:
-        return False
-    margin = difference.se * critical_value(results.runs, comb(len(results.labels), 2))
-    return bool(difference.mean > margin)
+    gap, margin = paired_lead(results.per_run(measure, higher), results.per_run(measure, lower), len(results.labels))
+    return results.runs > 1 and gap > margin
 
 
 def _overruns(results: Results, stoppers: list[int]) -> list[str]:

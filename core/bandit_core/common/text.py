@@ -1,6 +1,7 @@
 """Numbers and users' words, made fit to show."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -93,3 +94,9 @@ def listed(items: Sequence[str]) -> str:
         return "".join(items)
     *others, last = items
     return f"{', '.join(others)} and {last}"
+
+
+def split_math(text: str, math: bool) -> list[tuple[str, bool]]:
+    """Its parts, each with whether it is mathematics between two $. Without `math`, none is."""
+    parts = re.split(r"(\$[^$]+\$)", text) if math else [text]
+    return [(part, place % 2 == 1) for place, part in enumerate(parts)]

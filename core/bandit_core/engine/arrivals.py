@@ -55,7 +55,7 @@ class Arrivals:
     def start(self, arm_keys: Keys, rate: Rate) -> None:
         """Draw what each run keeps throughout."""
 
-    def draw(self, start: int, stop: int, means: Floats, rate: Rate) -> None:
+    def draw(self, start: int, stop: int, means: Floats, rate: Rate, steps_in_a_row: int) -> None:
         """`means` are those of the segments, by step of the slice if they move."""
         self.state.set(start=start, stop=stop)
         self.instance.call(type(self).offer)
@@ -91,17 +91,20 @@ class SegmentArrivals(Arrivals):
         self._best_sums = np.zeros(self.state.lanes)
         self._gain_sums = np.zeros(self.state.lanes)
 
-    def draw(self, start: int, stop: int, means: Floats, rate: Rate) -> None:
+    def draw(self, start: int, stop: int, means: Floats, rate: Rate, steps_in_a_row: int) -> None:
         self.state.attach(means=means)
-        super().draw(start, stop, means, rate)
+        super().draw(start, stop, means, rate, steps_in_a_row)
+        if not steps_in_a_row:
+            return
         rows = means[: stop - start]
         merits = rate(rows.reshape(len(rows), self.context.size, *self.offered.shape[1:]))
         best = merits.max(axis=2, keepdims=True)
+        shares = self.context.shares[:, None, None]
+        bests = _sum_in_order((shares * best).swapaxes(0, 1))[:, 0]
         # From the gaps, so that the gain is exactly 0 where one arm is best for all.
-        gains = np.einsum("s,tsar->tar", self.context.shares, best - merits).min(axis=1)
-        steps_in_a_row = (stop - start) // len(rows)
-        self._best_sums += steps_in_a_row * np.einsum("s,tsar->r", self.context.shares, best)
-        self._gain_sums += steps_in_a_row * gains.sum(axis=0)
+        gains = _sum_in_order((shares * (best - merits)).swapaxes(0, 1)).min(axis=1)
+        self._best_sums = _sum_in_order(np.vstack([self._best_sums, steps_in_a_row * bests]))
+        self._gain_sums = _sum_in_order(np.vstack([self._gain_sums, steps_in_a_row * gains]))
 
     def means_for(self, crowd: Crowd, means: Floats) -> Floats:
         return means[:, 0].reshape(self.context.size, -1)[crowd.numbers].T
@@ -128,7 +131,7 @@ class FeatureArrivals(Arrivals):
         self.state.set(center=self.context.center, is_logistic=self.context.is_logistic)
 
         # Over all visitors, an arm's x·θ is normal. Without the logistic, it averages 0.
-        sds = np.sqrt((self._weights**2).mean(axis=1))
+        sds = np.sqrt(_sum_in_order(self._weights.swapaxes(0, 1) ** 2) / features)
         quantiles = QUANTILES if self.context.is_logistic else 1
         scores = ndtri((np.arange(quantiles) + 0.5) / quantiles)
         merits = rate(self._means(scores[:, None, None] * sds))
@@ -171,6 +174,12 @@ class RowArrivals(Arrivals):
 
     def ceilings(self, steps: int, best_sums: Floats) -> Floats:
         return np.array([best_sums, np.full_like(best_sums, steps * self._best_for_all)])
+
+
+def _sum_in_order(values: Floats) -> Floats:
+    """Over the first axis. NumPy sums a lone run in pairs, which would round otherwise than in a block of many."""
+    is_lone = values.shape[-1] == 1
+    return np.cumsum(values, axis=0)[-1] if is_lone else values.sum(axis=0)  # type: ignore[no-any-return]
 
 
 def arrivals_of(context: Context) -> type[Arrivals]:

@@ -23,6 +23,7 @@ class Outcome(NamedTuple):
     moments: Floats  # by policy, point and series: the mean over runs, and the sum of squared deviations from it
     totals: Floats  # by measure, policy and run
     pulls: Floats  # by policy and arm, summed over runs
+    regrets: NDArray[np.float32]  # by policy, sampled point and run
 
 
 class Block:
@@ -30,7 +31,7 @@ class Block:
         self.experiment = plan.experiment
         self.runs = len(runs)
         self.step = 0
-        self.luck = Luck(plan, runs.start, lane_count(len(runs)))
+        self.luck = Luck(plan, plan.experiment.first_run + runs.start, lane_count(len(runs)))
         self.players = [Player(plan, part, self.luck, len(runs)) for part in plan.players]
 
     def finish(self, stopped: Callable[[], bool] = bool) -> Outcome | None:
@@ -81,7 +82,8 @@ class Block:
             totals[:, place] = [measure.of(record)[: self.runs] for measure in measures]
             in_order = record.pulls[:, : self.runs] if by_rank is None else record.pulls.take(by_rank)
             pulls[place] = in_order.sum(axis=1)
-        return Outcome(self.runs, self.moments(), totals, pulls)
+        regrets = np.array([player.score.regrets for player in self.players])
+        return Outcome(self.runs, self.moments(), totals, pulls, regrets)
 
     def play_until(self, step: int, stopped: Callable[[], bool]) -> bool:
         """Returns whether it got there."""

@@ -21,23 +21,23 @@ CHECK_SECONDS = 1
 class Cluster:
     """Blocks are pure functions of the plan, so Dask simply repeats those of a worker that dies."""
 
-    def __init__(self, plan: Plan, address: str) -> None:
+    def __init__(self, plan: Plan, cluster: Any) -> None:
+        """`cluster` is a scheduler's address, a Dask cluster, or a client, which is left open."""
         try:
             import cloudpickle
             from distributed import Client
         except ImportError:
             raise InputError('A cluster needs Dask. In the project\'s folder, run: pip install ".[cluster]"') from None
-        _silence_dask()
-        try:
-            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except Exception:
-            remedy = "Check the address, such as tcp://host:8786, and that `dask scheduler` is running there."
-            raise InputError(f"No Dask scheduler answers at {address}. {remedy}", "cluster") from None
-        self._remedy = f"Start one with `dask worker {address}`."
+        self._is_borrowed = isinstance(cluster, Client)
+        self._client = cluster if self._is_borrowed else _connect(cluster)
+        if self._client.status != "running":
+            raise InputError("The Dask client is closed. Give an open one, or the scheduler's address.", "cluster")
+        self._remedy = f"Start one with `dask worker {self._client.scheduler.address}`."
+        self._executor = self._client.get_executor(pure=False)
         try:
             self._client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError:
-            self._client.close()
+            self.close()
             raise InputError(f"The scheduler has no workers. {self._remedy}") from None
         self.width = 2 * sum(self._client.nthreads().values())  # twice, to cover the round trips
         self.live: dict[int, Block] = {}
@@ -46,7 +46,6 @@ class Cluster:
             cloudpickle.register_pickle_by_value(module)
         # A task rather than scattered data, so that it outlives any worker.
         self._plan = self._client.submit(bytes, cloudpickle.dumps(plan), pure=False)
-        self._executor = self._client.get_executor(pure=False)
 
     def submit(self, runs: range) -> Future[Any]:
         return self._executor.submit(_play_remotely, self._plan, runs)  # type: ignore[no-any-return]
@@ -62,7 +61,21 @@ class Cluster:
             raise BanditError(f"The cluster has lost its last worker. {self._remedy}")
 
     def close(self) -> None:
-        self._client.close(timeout=CONNECT_SECONDS)
+        if self._is_borrowed:
+            self._executor.shutdown(wait=False)  # which cancels our blocks
+        else:
+            self._client.close(timeout=CONNECT_SECONDS)
+
+
+def _connect(address: Any) -> Any:
+    from distributed import Client
+
+    _silence_dask()
+    try:
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except Exception:
+        remedy = "Check the address, such as tcp://host:8786, and that `dask scheduler` is running there."
+        raise InputError(f"No Dask scheduler answers at {address}. {remedy}", "cluster") from None
 
 
 def _silence_dask() -> None:

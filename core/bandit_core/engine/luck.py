@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from functools import cached_property
+from itertools import pairwise
 from math import inf
 from typing import Any
 
@@ -61,6 +62,8 @@ class Luck:
         self._last_row: int | None = None
         self._jumps = {step - 1: jumps for step, jumps in scenario.world.jumps_by_segment.items()}
         self._jump_times = [*self._jumps, inf]
+        phase_ends = sorted({0, *self._jumps, plan.experiment.score_from - 1, plan.experiment.steps})
+        self._phases = {start: end - start for start, end in pairwise(phase_ends) if end <= plan.experiment.steps}
         self._slice_steps = self._longest_slice()
         rows = self._slice_steps if self.moving else 1
         self.current = aligned_zeros(scenario.segment_count * scenario.size, lanes)  # each mean, before any overlay
@@ -153,9 +156,11 @@ class Luck:
         for motion in self._overlays:
             motion.state.set(start=start, stop=stop)
             self.call(motion, world_kernels.overlay)
+        # Steady means are summed a phase at a time. Sums by slice would be rounded as the width of the block has it.
+        steps_in_a_row = 1 if self.moving else self._phases.get(start, 0)
         if self.arrivals:
-            self.arrivals.draw(start, stop, self.means, self.merits)
-        self.rewards.state.set(start=start, stop=stop)
+            self.arrivals.draw(start, stop, self.means, self.merits, steps_in_a_row)
+        self.rewards.state.set(start=start, stop=stop, steps_in_a_row=1 if self.varies else steps_in_a_row)
         self.call(self.rewards, world_kernels.prepare_slice)
         self._last_row = stop - start - 1
         return stop

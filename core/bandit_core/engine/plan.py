@@ -15,7 +15,7 @@ from bandit_core.engine.loop import compiled_loop
 from bandit_core.engine.recipes import motion_recipe, policy_recipe, referee_recipe, rewards_recipe
 from bandit_core.engine.referee import Referee
 from bandit_core.experiment.model import Experiment
-from bandit_core.experiment.sizing import bin_ends
+from bandit_core.experiment.sizing import bin_ends, sampled_points
 from bandit_core.hooks.hooked import Hooked
 from bandit_core.hooks.state import Shapes
 from bandit_core.policies.contract import Policy
@@ -44,6 +44,10 @@ class Plan:
     @classmethod
     def of(cls, experiment: Experiment, debug: bool = False) -> "Plan":
         return cls(experiment, [each.policy for each in experiment.lineup], bin_ends(experiment.steps), debug)
+
+    @cached_property
+    def sampled(self) -> list[int]:
+        return sampled_points(self.bin_ends).tolist()  # type: ignore[no-any-return]
 
     def _part(self, owner: Hooked, recipe: Recipe) -> Part:
         is_plain = self.debug and (isinstance(owner, Policy) or not owner.is_built_in())

@@ -57,7 +57,7 @@ class Player:
         if luck.arrivals and part.features:  # matrices are worked on run by run, so a spare one is not free
             state.set(_live=runs)
         self.choose = part.program.recipe.kernels[0]
-        self.score = Score.empty(runs, luck.lanes, plan.bin_ends)
+        self.score = Score.empty(runs, luck.lanes, plan.bin_ends, plan.sampled)
         self._mail = Mail.empty(pending_size(scenario, steps), scenario.size, luck.lanes)
         self.stopper = Stopper(plan, self.policy, self.instance, luck) if self.policy.can_stop else None
         self._race = self.stopper.race if self.stopper else None

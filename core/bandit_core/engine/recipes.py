@@ -144,7 +144,7 @@ def rewards_recipe(kind: type[Rewards], draws_arms: bool, has_segments: bool) ->
     reward_names = reach_of(kind, WorldRun, ["reward"]).names
     layout = Layout(
         parameters_of(kind),
-        wholes=(*SLICE_WHOLES, "moving"),
+        wholes=(*SLICE_WHOLES, "moving", "steps_in_a_row"),
         reals=("sign", "least_reward", "most_reward"),
         run_fields=("noise", "segment", "_stream", "_paid", "_expected"),
         buffers=(

@@ -1,5 +1,6 @@
 """Keeping a policy's score in a block of runs. The functions are compiled into the step loop."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,11 +32,16 @@ class Score(NamedTuple):
     runs: int  # the lanes beyond these are spare
     bin_ends: NDArray[np.int64]
     moments: Floats  # by bin and series: the mean over runs, and the sum of squared deviations from it
+    sample_rows: NDArray[np.int64]  # by bin: its row in `regrets`, or -1
+    regrets: NDArray[np.float32]  # by sampled bin and run
 
     @classmethod
-    def empty(cls, runs: int, lanes: int, bin_ends: NDArray[np.int64]) -> "Score":
+    def empty(cls, runs: int, lanes: int, bin_ends: NDArray[np.int64], sampled: Sequence[int] = ()) -> "Score":
         sums = Sums(*aligned_zeros(len(Sums._fields), lanes))
-        return cls(*sums, runs, bin_ends, np.zeros((len(bin_ends), len(SERIES), 2)))
+        moments = np.zeros((len(bin_ends), len(SERIES), 2))
+        sample_rows = np.full(len(bin_ends), -1)
+        sample_rows[list(sampled)] = range(len(sampled))
+        return cls(*sums, runs, bin_ends, moments, sample_rows, np.empty((len(sampled), runs), np.float32))
 
     def sums(self) -> Sums:
         return Sums(*(getattr(self, name) for name in Sums._fields))
@@ -77,6 +83,10 @@ def close_bin(score: Score, number: int) -> None:
     _summarise(score.closed_reward, score.runs, so_far, point[RUNNING_REWARD])
     _summarise(score.closed_optimal, score.runs, so_far, point[RUNNING_OPTIMAL])
     _summarise(score.regret, score.runs, 1, point[REGRET])
+    row = score.sample_rows[number]
+    if row >= 0:
+        for lane in range(score.runs):
+            score.regrets[row, lane] = score.regret[lane]
     for lane in range(len(score.regret)):
         score.bin_reward[lane] = 0
         score.bin_optimal[lane] = 0

@@ -37,7 +37,7 @@ def draw_arms(frame: Frame) -> bool:
 def prepare_slice(frame: Frame) -> bool:
     """What the whole line-up shares: the best arm's merit, each arm's sum of merits, and the noise."""
     sound = True
-    steps_in_a_row = 1 if frame.moving else frame.stop - frame.start
+    steps_in_a_row = frame.steps_in_a_row
     for row in range(rows_in_slice(frame)):
         best = frame.best[row]
         for lane in range(frame._lanes):

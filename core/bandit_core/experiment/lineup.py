@@ -9,6 +9,8 @@ from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from bandit_core.common.errors import InputError
 from bandit_core.common.limits import MAX_POLICIES
 from bandit_core.common.settings import plain
@@ -110,6 +112,19 @@ def expand(entries: Sequence[Entry]) -> tuple[Contender, ...]:
         used[label] += 1
         contenders.append(Contender(label if used[label] == 1 else f"{label} #{used[label]}", policy, place))
     return tuple(contenders)
+
+
+def looking_within(entries: Sequence[Entry], steps: int) -> list[Entry]:
+    """A test that would come after the last step is made at the last."""
+
+    def in_time(entry: Entry) -> Entry:
+        looks = np.atleast_1d(entry.settings.get("look", 1))
+        is_own_parameter = "look" in policy_class(entry.name).model_fields
+        if is_own_parameter or looks.max() <= steps:
+            return entry
+        return entry.edit(look=looks.clip(max=steps) if "look" in entry.lists else steps)
+
+    return list(map(in_time, entries))
 
 
 def check_common_keys(policy: Policy, arms: int, steps: int) -> None:

@@ -4,25 +4,39 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-import numpy as np
-from pydantic import ConfigDict, Field, InstanceOf, model_validator
+from pydantic import Field, InstanceOf, model_validator
 
-from bandit_core.common.errors import InputError, check_known, suggestion
-from bandit_core.common.limits import MAX_RUNS, MAX_STEPS, MAX_SWEEP_VALUES
+from bandit_core.common.errors import MOST_LISTED, InputError, suggestion
+from bandit_core.common.limits import MAX_RUNS, MAX_STEPS
 from bandit_core.common.settings import Settings
 from bandit_core.common.text import brief, printable
-from bandit_core.experiment.lineup import Contender, Entry, check_common_keys, check_context, expand
+from bandit_core.experiment.lineup import Contender, Entry, check_common_keys, check_context, expand, looking_within
 from bandit_core.experiment.scenario import Scenario
 from bandit_core.experiment.sizing import check_memory
+from bandit_core.experiment.sweep import Sweep
+from bandit_core.experiment.sweep_keys import Target, target_of
 from bandit_core.hooks.locating import blaming_plugins
 from bandit_core.measures.catalogue import MEASURES
 from bandit_core.measures.record import Setting
-from bandit_core.policies.catalogue import policy_class
 from bandit_core.policies.contract import Policy
 from bandit_core.worlds.reward_model import BOUNDED
 
 FORMAT = 2
-SWEEP_KEYS = ("delay", "batch", "drift", "arms", "sd", "spread", "center", "trials")
+# Of records, which a parameter of the same name must not overwrite.
+TAKEN_COLUMNS = {
+    *MEASURES,
+    "policy",
+    "step",
+    "run",
+    "parameter",
+    "value",
+    "measure",
+    "mean",
+    "median",
+    "se",
+    "margin",
+    "best",
+}
 Screen = Literal["live", "results", "sweep", "play", "trace"]
 
 
@@ -41,54 +55,6 @@ class View(Settings):
     )
 
 
-class Sweep(Settings):
-    """Besides these keys, it can vary any number that the scenario's world declares."""
-
-    model_config = ConfigDict(extra="allow")
-
-    measure: str = Field(default="regret", description="What to plot against the parameter.")
-    delay: tuple[float, ...] | None = None
-    batch: tuple[float, ...] | None = None
-    drift: tuple[float, ...] | None = None
-    arms: tuple[float, ...] | None = None
-    sd: tuple[float, ...] | None = None
-    spread: tuple[float, ...] | None = None
-    center: tuple[float, ...] | None = None
-    trials: tuple[float, ...] | None = None
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        check_known("measure", self.measure, MEASURES)
-        keys = list(self._lists)
-        if len(keys) > 1:
-            raise InputError(f"The sweep has both {keys[0]} and {keys[1]}, but it can vary only one.", keys[1])
-        for key, values in self._lists.items():
-            if not isinstance(values, tuple) or not all(_is_number(value) for value in values):
-                raise InputError(
-                    f"The sweep of {brief(key)} is {brief(values)}, but it must be a list of numbers.", key
-                )
-            if not 1 <= len(values) <= MAX_SWEEP_VALUES:
-                wanted = f"it must have from 1 to {MAX_SWEEP_VALUES}"
-                raise InputError(f"The sweep of {key} has {len(values):,} values, but {wanted}.", key)
-        return self
-
-    @property
-    def _lists(self) -> dict[str, tuple[float, ...]]:
-        return {key: values for key, values in self.fields().items() if key != "measure" and values is not None}
-
-    @property
-    def key(self) -> str | None:
-        return next(iter(self._lists), None)
-
-    @property
-    def values(self) -> tuple[float, ...]:
-        return next(iter(self._lists.values()), ())
-
-
-def _is_number(value: object) -> bool:
-    return type(value) in (int, float) and abs(value) < 1e300  # type: ignore[arg-type]
-
-
 class Experiment(Settings):
     format: int = Field(default=FORMAT, description="The version of the file format.", ge=1)
     title: str = Field(default="", description="A name for the experiment.")
@@ -96,6 +62,7 @@ class Experiment(Settings):
     runs: int = Field(default=1000, description="Independent runs to average.", ge=1, le=MAX_RUNS)
     steps: int = Field(default=1000, description="Pulls in each run.", ge=1, le=MAX_STEPS)
     seed: int = Field(default=0, description="The same seed gives the same result.", ge=0, le=2**63 - 1)
+    first_run: int = Field(default=0, description="The runs to skip, for a part of a longer job.", ge=0, le=MAX_STEPS)
     score_from: int = Field(default=1, description="The first step that counts toward reward and optimal.", ge=1)
     scenario: Scenario = Field(description="Add a [scenario] table with means or arms.")
     policy: tuple[InstanceOf[Entry], ...] = Field(description='Add a [[policy]] table, such as name = "ucb1".')
@@ -130,8 +97,8 @@ class Experiment(Settings):
         if self.score_from > self.steps:
             limit = f"it must be at most steps, {self.steps:,}"
             raise InputError(f"score_from is {brief(self.score_from)}, but {limit}.", "score_from")
-        if self.sweep.key:
-            check_known("key to sweep", self.sweep.key, dict.fromkeys([*SWEEP_KEYS, *self.scenario.numeric_keys()]))
+        for key in self.sweep.varied:
+            self.target(key)
         policies = [contender.policy for contender in self.lineup]
         for policy in policies:
             self._check_pairing(policy)
@@ -174,19 +141,23 @@ class Experiment(Settings):
 
     def cut_to(self, steps: int, **changes: Any) -> Self:
         """With fewer steps. A test that would come after the last is made at the last."""
+        return self.edit(steps=steps, policy=looking_within(self.policy, steps), **changes)
 
-        def in_time(entry: Entry) -> Entry:
-            looks = np.atleast_1d(entry.settings.get("look", 1))
-            is_own_parameter = "look" in policy_class(entry.name).model_fields
-            if is_own_parameter or looks.max() <= steps:
-                return entry
-            return entry.edit(look=looks.clip(max=steps) if "look" in entry.lists else steps)
-
-        return self.edit(steps=steps, policy=[in_time(entry) for entry in self.policy], **changes)
+    def target(self, key: str) -> Target:
+        """What this key of a sweep names."""
+        return target_of(key, self.scenario, [contender.policy for contender in self.lineup])
 
     @property
     def labels(self) -> list[str]:
         return [contender.label for contender in self.lineup]
+
+    @cached_property
+    def parameters(self) -> list[dict[str, Any]]:
+        """For each policy, columns of a record: its `name`, and each parameter of the line-up, or None."""
+        policies = [contender.policy for contender in self.lineup]
+        keys = dict.fromkeys(key for policy in policies for key in policy.fields())
+        columns = {key: f"policy_{key}" if key in TAKEN_COLUMNS else key for key in keys}
+        return [{"name": each.name} | {columns[key]: each.fields().get(key) for key in keys} for each in policies]
 
     @cached_property
     def colours(self) -> list[int]:
@@ -207,28 +178,56 @@ class Experiment(Settings):
         return printable(" ".join(self.description.split()))
 
     def place(self, policy: int | str) -> int:
-        """A policy's place in the line-up, given that or its label."""
+        """A policy's place in the line-up, given that, its label, or else a name that only one policy there has."""
         if policy in self.labels:
             return self.labels.index(str(policy))
+        if isinstance(policy, str) and (places := self._places_named(policy)):
+            if len(places) > 1:
+                labels = ", ".join(brief(self.labels[place]) for place in places[:MOST_LISTED])
+                raise InputError(f"{len(places)} policies are {brief(policy)}. Name one by label: {labels}.", "policy")
+            return places[0]
         if isinstance(policy, str) or not 0 <= policy < len(self.labels):
             raise InputError(f"The line-up has no {brief(policy)}. {suggestion(str(policy), self.labels)}", "policy")
         return policy
+
+    def _places_named(self, text: str) -> list[int]:
+        """Of the policies that fit a name and any settings, such as 'ucb c=2'."""
+        try:
+            wanted = Entry.of(text)
+        except InputError:
+            return []
+        named = {
+            place: each.policy.fields() for place, each in enumerate(self.lineup) if each.policy.name == wanted.name
+        }
+        as_given = [place for place in named if self.policy[self.lineup[place].entry] == wanted]
+        return as_given or [place for place, own in named.items() if own | dict(wanted.settings) == own]
 
     def edit(self, **changes: Any) -> Self:
         """A validated copy with some keys changed.
 
         A run cut short of `score_from` scores the same share of itself, and an A/B test that had the fair sizes for
-        its table gets those for the new steps.
+        its table gets those for the new steps. Keys of the sweep that no longer name anything are dropped.
         """
         steps = changes.get("steps")
         if isinstance(steps, int | float) and 1 <= steps < self.score_from:
             changes = {"score_from": 1 + (self.score_from - 1) * int(steps) // self.steps} | changes
         if self.scenario.world.users_classes and "scenario" not in changes:
             changes["scenario"] = self.scenario.edit()  # looks its classes up again, as the line-up does
+        if self.sweep.axes and "sweep" not in changes:
+            return self.edit(**changes, sweep={"measure": self.sweep.measure}).with_usable_keys(self.sweep)
         edited = super().edit(**changes)
         if self.scenario.data and edited.scenario.data and edited.policy == self.policy:
             return edited._with_fair_tests(self)
         return edited
+
+    def with_usable_keys(self, sweep: Sweep) -> Self:
+        """With this sweep, less any keys that name nothing here."""
+        for key in sweep.varied:
+            try:
+                self.target(key)
+            except InputError:
+                sweep = sweep.edit(**{key: None})
+        return super().edit(sweep=sweep)
 
     def _with_fair_tests(self, before: "Experiment") -> Self:
         def is_fair(entry: Entry) -> bool:
@@ -242,7 +241,8 @@ class Experiment(Settings):
 
     def table(self) -> dict[str, Any]:
         """Plain data, with every default filled in and None where a key is not in use."""
-        table = self.model_dump(mode="json", exclude={"policy", "scenario"}) | {"scenario": self.scenario.table()}
+        table = self.model_dump(mode="json", exclude={"policy", "scenario"})
+        table |= {"sweep": self.sweep.table(), "scenario": self.scenario.table()}
         kinds = {contender.entry: type(contender.policy) for contender in self.lineup}
         return table | {"policy": [entry.table(kinds[place]) for place, entry in enumerate(self.policy)]}
 

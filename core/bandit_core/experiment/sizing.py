@@ -20,6 +20,8 @@ from bandit_core.policies.features import feature_count
 EXACT_STEPS = 10_000
 SHORT_STEPS = 200
 VECTOR = 8  # runs that the widest processors handle in one instruction
+SAMPLED_RUNS = 10_000  # whose regret is kept at some steps, for quantiles
+SAMPLED_STEPS = 64
 CURVE_BYTES = len(SERIES) * 2 * 8  # for each point and policy: a mean and a spread of each series
 
 
@@ -31,6 +33,15 @@ def bin_ends(steps: int) -> NDArray[np.int64]:
     early = np.geomspace(1, turn, 500)
     late = np.linspace(turn, steps, 1201)
     return np.unique(np.concatenate([early, late]).round().astype(np.int64))
+
+
+def sampled_points(ends: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The points of a curve at which quantiles are known: some to suit a linear axis, and the rest a log one."""
+    if len(ends) <= SAMPLED_STEPS:
+        return np.arange(len(ends))
+    even = np.linspace(0, ends[-1], 41)
+    early = np.geomspace(1, ends[-1], SAMPLED_STEPS - 39)
+    return np.unique(np.searchsorted(ends, np.concatenate([even, early]).round()))
 
 
 def pending_size(scenario: Scenario, steps: int) -> int:
@@ -70,11 +81,11 @@ def _widest_for_context(scenario: Scenario) -> int:
     return max(2**17 // matrices, VECTOR if matrices < 2**17 else 1)
 
 
-def block_runs(block: int, blocks: int, runs: int) -> range:
+def block_runs(block: int, blocks: int, runs: range) -> range:
     """In whole vectors, where there are enough runs to give each block one."""
-    unit = VECTOR if runs >= VECTOR * blocks else 1
-    units = -(-runs // unit)
-    return range(block * units // blocks * unit, min((block + 1) * units // blocks * unit, runs))
+    unit = VECTOR if len(runs) >= VECTOR * blocks else 1
+    units = -(-len(runs) // unit)
+    return runs[block * units // blocks * unit : (block + 1) * units // blocks * unit]
 
 
 def lane_count(runs: int) -> int:
@@ -103,11 +114,13 @@ def _cells_in_a_run(policy: Policy, scenario: Scenario, steps: int) -> int:
 
 
 def results_bytes(policies: int, runs: int, setting: Setting) -> int:
+    """Without the sample for quantiles, which a sweep does not keep."""
     return policies * (8 * len(kept_measures(setting)) * runs + CURVE_BYTES * min(setting.steps, EXACT_STEPS))
 
 
 def check_memory(scenario: Scenario, policies: Sequence[Policy], runs: int, setting: Setting) -> None:
-    totals = results_bytes(len(policies), runs, setting)
+    sample = 4 * len(policies) * min(setting.steps, SAMPLED_STEPS) * min(runs, SAMPLED_RUNS)
+    totals = results_bytes(len(policies), runs, setting) + sample
     block = block_bytes(scenario, policies, runs, setting.steps)
     if totals + block > MAX_MEMORY:
         remedy = "runs or policies" if totals > block else "arms or policies, or a shorter delay, batch or window"

@@ -2,15 +2,18 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bandit_core.analysis.context_verdicts import worth_of_context
 from bandit_core.analysis.gains import gains
 from bandit_core.analysis.provenance import fingerprints_of_format_1
+from bandit_core.analysis.quantiles import RegretSample
 from bandit_core.analysis.results import Curves, Results
 from bandit_core.analysis.studies import Study
 from bandit_core.analysis.verdicts import verdict
@@ -20,12 +23,12 @@ from bandit_core.data.inference.evidence import ArmEvidence
 from bandit_core.data.saving import as_plain_data
 from bandit_core.experiment.model import FORMAT, Experiment, check_format
 from bandit_core.experiment.scenario import Scenario
-from bandit_core.experiment.sizing import bin_ends
+from bandit_core.experiment.sizing import SAMPLED_RUNS, SAMPLED_STEPS, bin_ends, sampled_points
+from bandit_core.experiment.variants import variants
 from bandit_core.files.disk import read_text
 from bandit_core.files.experiments import build_experiment, locate, read_experiment
 from bandit_core.measures.catalogue import MEASURES, kept_measures
 from bandit_core.measures.series import SERIES
-from bandit_core.running.sweeps import variants
 
 MISMATCH = "its results do not match its experiment. Export it again."
 ALWAYS_SAVED = ("regret", "reward", "found_best", "best_with_context", "best_without_context")  # which a verdict needs
@@ -33,14 +36,16 @@ PIECE = 10_000
 # Of text for each policy, as measured on the testbed.
 MEASURE_BYTES = 11
 POINT_BYTES = 200
+MOST_TALLY_BYTES = 6000
 OLD_FOUND_BEST = "Found best was saved by an earlier version, which scored the best observed mean and not the answer."
 
 
 class Opened(NamedTuple):
     experiment: Experiment
     results: Results | None = None
-    study: Study | None = None  # of a scenario key. A study of the line-up's lists is in `results`.
+    study: Study | None = None  # of a sweep's keys. A study of the line-up's lists is in `results`.
     tables: tuple[Path, ...] = ()  # that its file named, though options may have replaced them
+    earlier: Results | Study | None = None  # what its file held, where options have changed the experiment
 
 
 def report(found: Results | Study) -> dict[str, Any]:
@@ -49,14 +54,15 @@ def report(found: Results | Study) -> dict[str, Any]:
     scenario = experiment.scenario
     means = experiment.scenario.mean_rewards
     names = [arm.name for arm in scenario.observed.arms] if scenario.observed else scenario.names or scenario.arm_names
-    document: dict[str, Any] = {"format": FORMAT, "version": version("bandit-tui"), "experiment": experiment.table()}
+    document: dict[str, Any] = {"format": FORMAT, "version": version("bandit-tui")}
+    document |= {"partial": not found.complete, "experiment": experiment.table()}
     document["arms"] = means and [{"name": name, "mean": mean} for name, mean in zip(names, means, strict=True)]
     if scenario.data:
         document["experiment"]["scenario"]["data"]["file"] = Path(scenario.data.file).name  # its folder is private
         document["data"] = _data(scenario)
     if isinstance(found, Results):
         return document | _headlines(found)
-    if not experiment.sweep.key:
+    if not experiment.sweep.axes:
         return document | _headlines(found.results[0]) | {"sweep": found.records()}
     return document | {"seconds": sum(results.seconds for results in found.results), "sweep": found.records()}
 
@@ -109,13 +115,14 @@ def full_report(found: Results | Study, keep_amounts: bool = False) -> dict[str,
     document = report(found)
     if found.experiment.scenario.data:
         document["data"] = _data(found.experiment.scenario, sketches=True, amounts=keep_amounts)
-    if isinstance(found, Study) and found.experiment.sweep.key:
+    if isinstance(found, Study) and found.experiment.sweep.axes:
         return document | {"variants": [_headlines(results) | _details(results) for results in found.results]}
     return document | _details(found if isinstance(found, Results) else found.results[0])
 
 
 def _details(results: Results) -> dict[str, Any]:
     curves = results.curves
+    sample = results.sample
     places = range(len(results.labels))
     return {
         "code": results.code,
@@ -128,6 +135,7 @@ def _details(results: Results) -> dict[str, Any]:
         ],
         "totals": [{measure: results.per_run(measure, place) for measure in results.measures} for place in places],
         "pulls": list(results.pulls),
+        "regret_sample": sample and {"steps": sample.steps, "policies": list(map(sample.tallies, places))},
     }
 
 
@@ -168,13 +176,16 @@ def _holds_arrays(value: Any) -> bool:
 
 def likely_bytes(experiment: Experiment, is_study: bool) -> int:
     """About how large the JSON of its results will be."""
-    points = len(bin_ends(experiment.steps))
-    each = (
-        experiment.runs * MEASURE_BYTES * len(kept_measures(experiment.setting))
-        + points * POINT_BYTES
-        + experiment.scenario.size * 8
-    )
-    return each * len(experiment.lineup) * (max(len(experiment.sweep.values), 1) if is_study else 1)
+    if is_study and experiment.sweep.axes:
+        return sum(map(_bytes_without_sample, variants(experiment)))
+    sample = min(experiment.steps, SAMPLED_STEPS) * min(experiment.runs * 3, MOST_TALLY_BYTES)
+    return _bytes_without_sample(experiment) + len(experiment.lineup) * sample
+
+
+def _bytes_without_sample(experiment: Experiment) -> int:
+    totals = experiment.runs * MEASURE_BYTES * len(kept_measures(experiment.setting))
+    curves = len(bin_ends(experiment.steps)) * POINT_BYTES
+    return len(experiment.lineup) * (totals + curves + experiment.scenario.size * 8)
 
 
 def load(source: str | Path) -> Experiment:
@@ -183,7 +194,7 @@ def load(source: str | Path) -> Experiment:
 
 
 def load_results(file: str | Path) -> Results | Study:
-    """What `export` wrote as JSON: results, or the study of a scenario key."""
+    """What `export` wrote as JSON: results, or the study of a sweep's keys."""
     opened = open_any(file)
     if found := opened.results or opened.study:
         return found
@@ -216,9 +227,10 @@ def _restore(document: dict[str, Any], folder: Path) -> Opened:
             data["truth"] = "observed"
     experiment = build_experiment(table, folder)
     if "variants" in document:
-        if not experiment.sweep.key or not 1 <= len(document["variants"]) <= len(experiment.sweep.values):
+        expected = variants(experiment) if experiment.sweep.axes else []
+        if not 1 <= len(document["variants"]) <= len(expected):
             raise InputError(MISMATCH)
-        pairs = zip(variants(experiment), document["variants"], strict=False)
+        pairs = zip(expected, document["variants"], strict=False)
         return Opened(experiment, study=Study(experiment, tuple(_results(*pair) for pair in pairs)))
     return Opened(experiment, _results(experiment, document) if "curves" in document else None)
 
@@ -248,4 +260,25 @@ def _results(experiment: Experiment, document: dict[str, Any]) -> Results:
     if len(code) != policies or (np.diff(steps, prepend=0) <= 0).any():
         raise InputError(MISMATCH)
     curves = Curves(steps, runs, moments)
-    return Results(experiment, curves, totals, measures, pulls, float(document["seconds"]), code, notes)
+    sample = _sample(document.get("regret_sample"), steps, policies, runs)
+    return Results(experiment, curves, totals, measures, pulls, float(document["seconds"]), code, notes, sample)
+
+
+def _sample(saved: dict[str, Any] | None, steps: NDArray[np.int64], policies: int, runs: int) -> RegretSample | None:
+    if not saved:
+        return None
+    sampled_steps = steps[sampled_points(steps)]
+    regrets = np.empty((policies, len(sampled_steps), min(runs, SAMPLED_RUNS)), np.float32)
+    for rows, tallies in zip(regrets, saved["policies"], strict=True):
+        for row, tally in zip(rows, tallies, strict=True):
+            if sum(tally["counts"]) != len(row) or not all(0 <= value < 1e38 for value in tally["values"]):
+                raise InputError(MISMATCH)
+            row[:] = np.repeat(tally["values"], tally["counts"])
+    return RegretSample(sampled_steps, regrets)
+
+
+def is_partial(path: Path) -> bool:
+    """Whether this is a file of results that lack some runs. Only its start is read."""
+    with suppress(OSError), path.open("rb") as file:
+        return b'"partial": true' in file.read(100)
+    return False

@@ -10,8 +10,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from bandit_core.analysis.charts import Chart, ChartName, results_chart, study_chart
+from bandit_core.analysis.print_tables import table_of
 from bandit_core.analysis.results import Results
 from bandit_core.analysis.studies import Study
+from bandit_core.analysis.styling import Styling
+from bandit_core.analysis.tables import columns_for_a_page, method_of
 from bandit_core.analysis.traces import Traces, trace_charts
 from bandit_core.analysis.verdicts import headline, table_verdict
 from bandit_core.common.errors import InputError
@@ -24,21 +27,21 @@ from bandit_core.files.reports import markdown_report
 from bandit_core.running.replay import Pull, Replay
 
 FIGURES = (".png", ".svg", ".pdf")
+TABLES = (".md", ".tex")
 SMALLER_JSON = "Use fewer runs or policies, or export a .csv or a figure."
 Item = TypeVar("Item")
 
 
 def check_export(path: Path, experiment: Experiment, is_study: bool = False, inputs: Iterable[Path] = ()) -> None:
     """Refuse an export that cannot work, which is known before anything is simulated."""
-    suffixes = (".csv", ".json", *FIGURES) if is_study else (".csv", ".json", ".md", *FIGURES)
-    check_writable(path, suffixes, [*inputs, *inputs_of(experiment)])
+    check_writable(path, (".csv", ".json", *TABLES, *FIGURES), [*inputs, *inputs_of(experiment)])
     if path.suffix.lower() == ".json" and likely_bytes(experiment, is_study) > MAX_RESULTS_BYTES:
         raise too_large(path, MAX_RESULTS_BYTES, SMALLER_JSON)
     if path.suffix.lower() in FIGURES:
-        _check_matplotlib()
+        check_matplotlib()
 
 
-def _check_matplotlib() -> None:
+def check_matplotlib() -> None:
     if not find_spec("matplotlib"):
         raise InputError('Figures need matplotlib. In the project\'s folder, run: pip install ".[plot]"', "out")
 
@@ -50,40 +53,59 @@ def export(
     *,
     keep_amounts: bool = False,
     progress: Reporter = None,
+    **options: Any,
 ) -> None:
-    """Write tidy CSV, JSON that opens again, a report in Markdown, or a figure with one panel for each of `charts`.
+    """Write tidy CSV, JSON that opens again, a table in LaTeX or Markdown, or a figure with a panel for each chart.
 
-    With `keep_amounts`, JSON holds every amount that a table listed.
+    With `keep_amounts`, JSON holds every amount that a table listed. `options` are the keys of `Styling`.
     """
     path = Path(file)
+    styling = Styling(**options)
     is_study = isinstance(found, Study)
-    done = found.experiment if isinstance(found, Study) or found.complete else found.experiment.edit(runs=found.runs)
+    done = found.experiment if found.complete else found.experiment.edit(runs=found.runs)
     check_export(path, done, is_study)
-    if path.suffix.lower() == ".json":
+    suffix = path.suffix.lower()
+    if suffix == ".json":
         pieces = json_pieces(full_report(found, keep_amounts))
         pieces = _reported(pieces, likely_bytes(done, is_study), progress, size=len)
         write_text(path, pieces, MAX_RESULTS_BYTES, SMALLER_JSON)
-    elif path.suffix.lower() == ".md" and isinstance(found, Results):
-        write_text(path, [markdown_report(found)])
-    elif path.suffix.lower() == ".csv":
+    elif suffix == ".md":
+        write_text(path, [markdown_report(found, styling)])
+    elif suffix == ".tex":
+        _export_latex(found, path, styling)
+    elif suffix == ".csv":
         _export_records(found, path, progress)
     else:
-        panels = [chart if isinstance(chart, Chart) else _chart(found, chart) for chart in charts]
+        named: Any = [charts] if isinstance(charts, str) else charts
+        panels = [chart_of(found, chart, styling) for chart in named]
         sentences = headline(found) if isinstance(found, Results) else table_verdict(found.experiment.scenario)[:1]
-        export_figure(panels, _caption(found, panels), path, sentences, progress=progress)
+        export_figure(panels, _caption(found, panels), path, sentences, progress=progress, **options)
+
+
+def _export_latex(found: Results | Study, path: Path, styling: Styling) -> None:
+    from bandit_core.files.latex import latex_table  # its list of symbols takes a while to load
+
+    usual = columns_for_a_page(found.experiment) if isinstance(found, Results) else None
+    write_text(path, [latex_table(table_of(found, styling.columns or usual), method_of(found), styling)])
 
 
 def export_figure(
-    charts: Sequence[Chart], caption: str, path: Path, sentences: Sequence[str] = (), *, progress: Reporter = None
+    charts: Sequence[Chart],
+    about: str,
+    path: Path,
+    sentences: Sequence[str] = (),
+    *,
+    progress: Reporter = None,
+    **options: Any,
 ) -> None:
     check_writable(path, FIGURES)
-    _check_matplotlib()
+    check_matplotlib()
     if not charts:
         raise InputError("A figure needs a chart: regret, reward or optimal.", "chart")
     _import_matplotlib()
     from bandit_core.files.figures import save_figure
 
-    save_figure(charts, caption, path, sentences, progress)
+    save_figure(charts, about, path, sentences, Styling(**options), progress)
 
 
 def _import_matplotlib() -> None:
@@ -108,9 +130,7 @@ def _export_records(found: Results | Study, path: Path, progress: Reporter) -> N
 
 def _write_records(path: Path, records: Iterator[dict[str, Any]]) -> None:
     first = next(records)
-    named = [key for key in first if key in ("policy", "arm", "visitor")]
-    rows = ((record | {key: inert(record[key]) for key in named}).values() for record in chain([first], records))
-    write_csv(path, first, rows)
+    write_csv(path, first, (map(inert, record.values()) for record in chain([first], records)))
 
 
 def _reported(
@@ -126,21 +146,26 @@ def _reported(
 
 
 def _caption(found: Results | Study, charts: list[Chart]) -> str:
-    runs = found.runs if isinstance(found, Results) else found.results[0].runs
     parts = [found.experiment.title] if found.experiment.title else []
-    if runs == 1:
-        parts.append("One run")
-    elif any(line.margin is not None for chart in charts for line in chart.lines):
-        parts.append(f"Mean of {runs:,} runs, with 95% bands")
-    else:
-        parts.append(f"Mean of {runs:,} runs")
-    if isinstance(found, Study):
+    parts += dict.fromkeys(_what_is_drawn(chart, found.runs) for chart in charts)
+    if any(line.starred is not None for chart in charts for line in chart.lines):
         parts.append("Rings mark the best settings")
     return " ".join(part if part.endswith((".", "?", "!")) else f"{part}." for part in parts)
 
 
-def _chart(found: Results | Study, name: ChartName) -> Chart:
-    return study_chart(found) if isinstance(found, Study) else results_chart(found, name)
+def _what_is_drawn(chart: Chart, runs: int) -> str:
+    if runs == 1:
+        return "One run"
+    has_bands = any(line.band for line in chart.lines)
+    if chart.middle:
+        return f"Median of {runs:,} runs" + (f", with the middle {chart.middle:g}% shaded" if has_bands else "")
+    return f"Mean of {runs:,} runs" + (", with 95% bands" if has_bands else "")
+
+
+def chart_of(found: Results | Study, chart: ChartName | Chart, styling: Styling) -> Chart:
+    if isinstance(chart, Chart):
+        return chart
+    return study_chart(found) if isinstance(found, Study) else results_chart(found, chart, styling.band)
 
 
 def check_replay(results: Results, policy: int | str = 0) -> None:
@@ -164,7 +189,7 @@ def export_pulls(
         move = "exploit" if pull.exploit else "explore"
         row = [pull.step, names[pull.arm], pull.reward, move, pull.optimal, pull.regret]
         if context and (visitor := replay.visitor_at(pull.step)):
-            row += [inert(cell) if isinstance(cell, str) else cell for cell in context.record(visitor)]
+            row += map(inert, context.record(visitor))
         return row
 
     header = ["step", "arm", "reward", "move", "optimal", "regret", *(context.headings() if context else ())]
@@ -174,10 +199,12 @@ def export_pulls(
 def check_trace_export(path: Path, experiment: Experiment, inputs: Iterable[Path] = ()) -> None:
     check_writable(path, (".csv", *FIGURES), [*inputs, *inputs_of(experiment)])
     if path.suffix.lower() in FIGURES:
-        _check_matplotlib()
+        check_matplotlib()
 
 
-def export_traces(traces: Traces, file: str | Path, charts: Sequence[Chart] = (), *, progress: Reporter = None) -> None:
+def export_traces(
+    traces: Traces, file: str | Path, charts: Sequence[Chart] = (), *, progress: Reporter = None, **options: Any
+) -> None:
     """Write tidy CSV, or a figure with a panel for each policy."""
     path = Path(file)
     check_trace_export(path, traces.experiment)
@@ -188,5 +215,6 @@ def export_traces(traces: Traces, file: str | Path, charts: Sequence[Chart] = ()
     truth = ", with its true mean dashed" if any(line.is_truth for line in charts[0].lines) else ""
     restarts = ", and × where it was restarted" if traces.restarts.any() else ""
     whom = f" for {traces.visitor}" if traces.visitor else ""
-    caption = f"Run {traces.run + 1:,}. Each arm's estimate{whom}{truth}. Below: when it was pulled{restarts}."
-    export_figure(charts, caption, path, progress=progress)
+    run = traces.experiment.first_run + traces.run + 1
+    caption = f"Run {run:,}. Each arm's estimate{whom}{truth}. Below: when it was pulled{restarts}."
+    export_figure(charts, caption, path, progress=progress, **options)

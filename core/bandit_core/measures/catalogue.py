@@ -33,6 +33,11 @@ class Measure:
             return -abs(value)
         return value * {"higher": 1, "lower": -1, "as the goal": sign}[self.better]
 
+    def merits(self, per_run: Floats, sign: float) -> Floats:
+        """By run, such that they average to the merit of the mean."""
+        is_below_0 = self.better == "nearer 0" and per_run.mean() < 0
+        return per_run if is_below_0 else per_run * self.merit(1.0, sign)
+
 
 def _stopped_wrongly(run: RunRecord) -> Floats:
     is_right = (run.of_answer(run.was_best) == 1) & (run.was_best.sum(axis=0) == 1)

@@ -9,15 +9,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from bandit_core.analysis.provenance import fingerprints
 from bandit_core.analysis.results import Curves, Results
 from bandit_core.common.errors import BanditError, Cancelled, InputError
 from bandit_core.common.limits import MAX_WORKERS
 from bandit_core.experiment.model import Experiment
 from bandit_core.experiment.sizing import bin_ends, block_count, block_runs
-from bandit_core.measures.catalogue import kept_measures
+from bandit_core.running.parts import why_not_a_start
+from bandit_core.running.tally import Tally
 
 if TYPE_CHECKING:
     from bandit_core.engine.block import Outcome
@@ -52,18 +51,25 @@ def run(
     experiment: Experiment,
     *,
     workers: int | None = None,
-    cluster: str | None = None,
+    cluster: Any = None,
+    earlier: Results | None = None,
     progress: Callable[[Progress], object] | None = None,
     cancel: threading.Event | None = None,
     debug: bool = False,
 ) -> Results:
-    """Simulate an experiment on `workers` threads (all cores by default), or on the Dask scheduler at `cluster`.
+    """Simulate an experiment on `workers` threads (all cores by default), or on a Dask client or address, `cluster`.
 
+    If `earlier` results hold its first runs, only the rest are simulated. Other results are of no use, and are ignored.
     `progress` is called up to 20 times a second. Setting `cancel` raises `Cancelled`. With `debug`, policies run as
     plain Python, where breakpoints and print work. None of these changes the results.
     """
     check_workers(workers)
-    job = _Job(experiment, progress, cancel or threading.Event())
+    tally = Tally(experiment, fingerprints(experiment))
+    if earlier and not why_not_a_start(earlier, experiment):
+        tally.add_results(earlier)
+    job = _Job(experiment, tally, progress, cancel or threading.Event())
+    if tally.runs == experiment.runs:
+        return job.finish()
     scheduler = job.await_future(_in_background(lambda: job.prepare(workers, cluster, debug)))
     try:
         return job.simulate(scheduler)
@@ -83,8 +89,12 @@ def check_workers(workers: int | None) -> None:
 
 
 class _Job:
-    def __init__(self, experiment: Experiment, report: Callable[[Progress], object] | None, cancel: threading.Event):
+    def __init__(
+        self, experiment: Experiment, tally: Tally, report: Callable[[Progress], object] | None, cancel: threading.Event
+    ) -> None:
         self._experiment = experiment
+        self._tally = tally
+        self._missing = range(tally.runs, experiment.runs)
         self._report = report
         self._cancel = cancel
         self._stage = "Starting"
@@ -92,13 +102,8 @@ class _Job:
         self._reported = 0.0
         self._scheduler: Scheduler | None = None
         self._compiling = threading.Event()
-        self._curves: Curves | None = None
-        self._code = fingerprints(experiment)
-        self._measures = tuple(measure.name for measure in kept_measures(experiment.setting))
-        self._totals = np.empty((len(self._measures), len(experiment.lineup), experiment.runs))
-        self._pulls = np.zeros((len(experiment.lineup), experiment.scenario.size))
 
-    def prepare(self, workers: int | None, cluster: str | None, debug: bool) -> "Scheduler":
+    def prepare(self, workers: int | None, cluster: Any, debug: bool) -> "Scheduler":
         from bandit_core.compiler.cache import compiling
         from bandit_core.engine.cluster import Cluster
         from bandit_core.engine.plan import Plan
@@ -119,14 +124,17 @@ class _Job:
         self._scheduler = scheduler
         self._stage = "Simulating"
         self._started = time.perf_counter()
-        blocks = block_count(experiment.scenario, experiment.runs, experiment.steps)
+        blocks = block_count(experiment.scenario, len(self._missing), experiment.steps)
         queue: deque[Future[Outcome]] = deque()
         for block in range(blocks):
-            queue.append(scheduler.submit(block_runs(block, blocks, experiment.runs)))
+            queue.append(scheduler.submit(block_runs(block, blocks, self._missing)))
             if len(queue) > 2 * scheduler.width:  # a short queue, so that finished blocks cannot pile up
-                self._merge(self.await_future(queue.popleft()))
+                self._tally.add(self.await_future(queue.popleft()))
         while queue:
-            self._merge(self.await_future(queue.popleft()))
+            self._tally.add(self.await_future(queue.popleft()))
+        return self.finish()
+
+    def finish(self) -> Results:
         results = self._results()
         assert results
         if self._report:
@@ -145,22 +153,8 @@ class _Job:
             if self._scheduler:
                 self._scheduler.check()
 
-    def _merge(self, outcome: "Outcome") -> None:
-        done = self._curves.runs if self._curves else 0
-        self._totals[:, :, done : done + outcome.runs] = outcome.totals
-        self._pulls += outcome.pulls
-        if self._curves:
-            self._curves = self._curves.merged(outcome.runs, outcome.moments)
-        else:
-            self._curves = Curves(bin_ends(self._experiment.steps), outcome.runs, outcome.moments)
-
     def _results(self) -> Results | None:
-        if not self._curves:
-            return None
-        runs = self._curves.runs
-        seconds = time.perf_counter() - self._started
-        totals = self._totals[:, :, :runs]
-        return Results(self._experiment, self._curves, totals, self._measures, self._pulls / runs, seconds, self._code)
+        return self._tally.results(time.perf_counter() - self._started if self._scheduler else 0.0)
 
     def _progress(self) -> Progress:
         if not self._scheduler:
@@ -168,16 +162,16 @@ class _Job:
             return Progress(f"Compiling, {seconds:.0f} s so far" if self._compiling.is_set() else self._stage)
         live = self._scheduler.live.copy()
         results = self._results()
-        curves = self._curves
+        curves = self._tally.curves
         steps = self._experiment.steps
-        merged = results.runs if results else 0
-        fraction = (merged + sum(block.runs * block.step / steps for block in live.values())) / self._experiment.runs
+        done = self._tally.runs + sum(block.runs * block.step / steps for block in live.values())
         if not curves and 0 in live and live[0].step:
             ends = bin_ends(steps)
             ends = ends[ends <= live[0].step]
             curves = Curves(ends, live[0].runs, live[0].moments()[:, : len(ends)])
-        left = (time.perf_counter() - self._started) * (1 - fraction) / fraction if fraction else None
-        return Progress(self._stage, fraction, left, results, curves)
+        new = done - self._missing.start
+        left = (time.perf_counter() - self._started) * (self._missing.stop - done) / new if new else None
+        return Progress(self._stage, done / self._experiment.runs, left, results, curves)
 
 
 def _in_background(task: Callable[[], Any]) -> Future[Any]:

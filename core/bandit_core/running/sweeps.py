@@ -1,45 +1,28 @@
-"""A parameter study: one measure against a key of the scenario, or against the lists in the line-up."""
+"""A parameter study: one measure against some numbers of the experiment, or against the lists in the line-up."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from bandit_core.analysis.results import Results
-from bandit_core.analysis.studies import Study, varied_key
-from bandit_core.common.errors import InputError
-from bandit_core.common.limits import MAX_MEMORY
+from bandit_core.analysis.studies import Study
 from bandit_core.experiment.model import Experiment
-from bandit_core.experiment.sizing import results_bytes
+from bandit_core.experiment.variants import variants
+from bandit_core.running.parts import essence
 from bandit_core.running.simulation import Progress, run
 
 
-def has_sweep(experiment: Experiment) -> bool:
-    return bool(experiment.sweep.key) or any(map(varied_key, experiment.policy))
-
-
-def variants(experiment: Experiment) -> Sequence[Experiment]:
-    """The experiments that a study runs, all checked before any starts."""
-    if not has_sweep(experiment):
-        raise InputError(
-            "There is nothing to sweep. Give a policy a list of numbers, as in --policy 'ucb c=0.5,1,2', "
-            "or vary the scenario, as in --over delay=0,10,100."
-        )
-    if not (key := experiment.sweep.key):
-        return [experiment]
-    values = experiment.sweep.values
-    if (size := len(values) * results_bytes(len(experiment.lineup), experiment.runs, experiment.setting)) > MAX_MEMORY:
-        limit = f"the limit is {MAX_MEMORY / 1e9:g} GB. Use fewer values, policies or runs"
-        raise InputError(f"This sweep needs {size / 1e9:,.1f} GB of memory, but {limit}.", key)
-    if key == "arms" and not experiment.scenario.arms:
-        raise InputError("arms can be swept only where they are drawn per run. Replace means with arms.", key)
-    return [experiment.edit(scenario=experiment.scenario.edit(**{key: value})) for value in values]
-
-
 def sweep(
-    experiment: Experiment, *, progress: Callable[[Progress, Study | None], object] | None = None, **options: Any
+    experiment: Experiment,
+    *,
+    earlier: Study | Results | None = None,
+    progress: Callable[[Progress, Study | None], object] | None = None,
+    **options: Any,
 ) -> Study:
     """Run a parameter study. `progress` also gets the study so far, and the other options are those of `run`."""
     queue = variants(experiment)
+    known = earlier.results if isinstance(earlier, Study) else [earlier] if earlier else []
+    starts = {_key_of(results.experiment): results for results in known}
     done: list[Results] = []
 
     def report(latest: Progress) -> None:
@@ -48,8 +31,14 @@ def sweep(
         progress(_overall(latest, done, len(queue)), Study(experiment, results) if results else None)
 
     for variant in queue:
-        done.append(run(variant, progress=report if progress else None, **options))
+        start = starts.get(_key_of(variant)) if starts else None
+        results = run(variant, earlier=start, progress=report if progress else None, **options)
+        done.append(replace(results, sample=None) if experiment.sweep.axes else results)  # which no study shows
     return Study(experiment, tuple(done))
+
+
+def _key_of(experiment: Experiment) -> str:
+    return repr(essence(experiment))
 
 
 def _overall(latest: Progress, done: Sequence[Results], count: int) -> Progress:

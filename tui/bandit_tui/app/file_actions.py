@@ -9,6 +9,7 @@ from typing import Any
 from textual.app import App
 
 from bandit_core.analysis.studies import Study
+from bandit_core.analysis.styling import Styling
 from bandit_core.analysis.traces import trace_charts
 from bandit_core.common.errors import Cancelled
 from bandit_core.common.text import printable
@@ -37,6 +38,8 @@ from bandit_tui.app.state.jobs import failure_text
 from bandit_tui.app.state.lab import Lab
 from bandit_tui.options.resolving import resolve
 
+FOR_FIGURES = "log=x,y size=3.3,2.5 caption=false"
+FOR_TABLES = "columns=regret,median,p90 math=true"
 QUICK_SECONDS = 0.5  # an export that takes longer shows its progress
 
 
@@ -45,6 +48,7 @@ class FileActions:
         self._app = app
         self._lab = lab
         self._on_opened = on_opened
+        self._options = ""  # of the last export, to start the next from
         self.writing: list[Writing] = []
 
     def pick_and_open(self) -> None:
@@ -94,11 +98,11 @@ class FileActions:
         exports = [*traces, *exports] if subject.traced and not experiment_first else [*exports, *traces]
         exports.append(self._screen_export(stem))
 
-        def answered(answer: tuple[Export, Path] | None) -> None:
+        def answered(answer: tuple[Export, Path, str] | None) -> None:
             if answer:
                 self._write(*answer)
 
-        self._app.push_screen(ExportDialog(exports), answered)
+        self._app.push_screen(ExportDialog(exports, self._options), answered)
 
     def _experiment_export(self, experiment: Experiment, stem: str) -> Export:
         def save(path: Path, progress: Reporter) -> None:
@@ -134,13 +138,18 @@ class FileActions:
                 for place in places:
                     check_replay(results, place)
 
-        def write(path: Path, progress: Callable[[float], object]) -> None:
+        def write(path: Path, progress: Callable[[float], object], **styling: Any) -> None:
             traces = trace(progress=lambda so_far: progress(len(so_far.steps) / POINTS))
-            export_traces(traces, path, draw(traces), progress=progress)
+            export_traces(traces, path, draw(traces), progress=progress, **styling)
 
         return [
             Export(
-                "The watched run's traces as a figure (PDF, PNG or SVG)", f"{stem}-trace.pdf", write, check, FIGURES
+                "The watched run's traces as a figure (PDF, PNG or SVG)",
+                f"{stem}-trace.pdf",
+                write,
+                check,
+                FIGURES,
+                FOR_FIGURES,
             ),
             Export("The watched run's traces as a table (CSV)", f"{stem}-trace.csv", write, check),
         ]
@@ -170,12 +179,16 @@ class FileActions:
         ]
         if subject.charts:
             title = "A figure of this screen's charts (PDF, PNG or SVG)"
-            exports.insert(0, Export(title, f"{stem}.pdf", draw, check, FIGURES))
-        if not is_study:
-            exports.append(Export("A report with the verdict, for a colleague (Markdown)", f"{stem}.md", write, check))
-        return exports
+            exports.insert(0, Export(title, f"{stem}.pdf", draw, check, FIGURES, FOR_FIGURES))
+        return [
+            *exports,
+            Export("A report, for a colleague (Markdown)", f"{stem}.md", write, check, example=FOR_TABLES),
+            Export("A table, for a paper (LaTeX)", f"{stem}.tex", write, check, example=FOR_TABLES),
+        ]
 
-    def _write(self, chosen: Export, path: Path) -> None:
+    def _write(self, chosen: Export, path: Path, options: str) -> None:
+        self._options = options
+        styling = Styling.parse(options).fields() if chosen.example else {}
         writing = Writing(path)
 
         def finish(outcome: object) -> None:
@@ -193,7 +206,7 @@ class FileActions:
                 self._app.push_screen(WritingDialog(writing))
 
         self.writing.append(writing)
-        self._in_worker(lambda: chosen.write(path, progress=writing.report), finish)
+        self._in_worker(lambda: chosen.write(path, progress=writing.report, **styling), finish)
         self._app.set_timer(QUICK_SECONDS, show_progress)
 
     def cancel(self) -> None:

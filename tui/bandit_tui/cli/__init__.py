@@ -4,18 +4,22 @@ import gc
 import os
 import signal
 import sys
+import time
 from contextlib import suppress
 from typing import NoReturn
 
 from bandit_tui.cli.exit_codes import INTERRUPTED, PIPE_CLOSED
 
-_interrupted = False
+REPEAT_SECONDS = 2  # within which a second interruption is a double press, and must not cut short a partial save
+_interrupted = 0.0
 
 
 def _interrupt(number: int, frame: object) -> None:
     """Libraries turn an interruption into errors of their own, so it is also noted here."""
     global _interrupted
-    _interrupted = True
+    if _interrupted and time.monotonic() - _interrupted < REPEAT_SECONDS:
+        return
+    _interrupted = time.monotonic()
     raise KeyboardInterrupt
 
 

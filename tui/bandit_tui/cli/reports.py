@@ -1,10 +1,12 @@
 """What `run` and `sweep` print for a reader."""
 
+from collections.abc import Sequence
+
 from bandit_core.analysis.charts import Chart, ChartName, results_chart, study_chart
 from bandit_core.analysis.results import Results
 from bandit_core.analysis.studies import Study
 from bandit_core.analysis.table_verdicts import cut_notice
-from bandit_core.analysis.tables import method_line
+from bandit_core.analysis.tables import method_of
 from bandit_core.analysis.verdicts import notices, simulation_verdict
 from bandit_core.experiment.model import Experiment
 from bandit_tui.cli.printer import Printer
@@ -21,7 +23,7 @@ MOST_ARMS = 40
 
 def print_study(printer: Printer, study: Study) -> None:
     _print_heading(printer, study.experiment)
-    printer.paragraph(method_line(study.experiment, study.results[0].runs), "dim")
+    printer.paragraph(method_of(study), "dim")
     printer.line()
     printer.rows(all_settings_rows(study, printer.width))
     for sentence in notices(study.results[0]):
@@ -38,10 +40,10 @@ def _print_heading(printer: Printer, experiment: Experiment) -> None:
         printer.rows([*reading_rows(experiment.scenario, printer.width, MOST_ARMS), []])
 
 
-def print_results(printer: Printer, results: Results) -> None:
+def print_results(printer: Printer, results: Results, columns: Sequence[str] | None = None) -> None:
     _print_heading(printer, results.experiment)
-    method = wrapped(method_line(results.experiment, results.runs), printer.width, "dim")
-    ranking = ranking_rows(results, printer.table_width)
+    method = wrapped(method_of(results), printer.width, "dim")
+    ranking = ranking_rows(results, printer.table_width, names=columns)
     sentences = paragraphs(simulation_verdict(results), printer.width)
     if results.experiment.scenario.data:  # its owner wants the answer before the figures behind it
         printer.rows([*sentences, [], *method, *ranking])

@@ -7,9 +7,9 @@ from rich.cells import cell_len
 
 from bandit_core.analysis.results import Results
 from bandit_core.analysis.stopping_verdicts import cut_off_notice
-from bandit_core.analysis.studies import Study
-from bandit_core.analysis.tables import figures_of, headings_of, interval, signed_interval
-from bandit_core.common.text import fraction, percent
+from bandit_core.analysis.studies import Point, Study, StudyCurve
+from bandit_core.analysis.tables import columns_named, columns_of, interval, signed_interval
+from bandit_core.common.text import brief, fraction, percent
 from bandit_core.measures.catalogue import MEASURES
 from bandit_tui.drawing.axes import Scale, tick_row
 from bandit_tui.drawing.pictures import bar
@@ -20,20 +20,23 @@ def _name(label: str, slot: int, action: str = "") -> Span:
     return Span(f"{marker(slot)} {label}", slot, action)
 
 
-def ranking_rows(results: Results, width: int, chosen: int | None = None) -> list[Row]:
+def ranking_rows(
+    results: Results, width: int, chosen: int | None = None, names: Sequence[str] | None = None
+) -> list[Row]:
+    columns = columns_of(results, names)
     colours = results.experiment.colours
     body = []
     for rank, place in enumerate(results.ranking(), 1):
         action = f"watch({place})"
         role = "strong" if place == chosen else ""
-        figures = [Span(figure, role, action) for figure in figures_of(results, place)]
+        figures = [Span(column.figure(results.per_run(column.measure, place)), role, action) for column in columns]
         pointer = ""
         if chosen is not None:
             pointer = "▶" if place == chosen else " "
         body.append(
             [Span(f"{pointer}{rank}", role, action), _name(results.labels[place], colours[place], action), *figures]
         )
-    return table(["", "Policy", *headings_of(results)], body, width, left=2)
+    return table(["", "Policy", *(column.heading for column in columns)], body, width, left=2)
 
 
 def spread_rows(results: Results, width: int) -> list[Row]:
@@ -73,31 +76,42 @@ def pulls_rows(results: Results, place: int, arms: Sequence[int], width: int) ->
 
 
 def best_settings_rows(study: Study, width: int, chosen: int) -> list[Row]:
-    ranked = sorted(enumerate(study.curves), key=lambda pair: -study.merit(pair[1].best))
+    places = {curve: place for place, curve in enumerate(study.curves)}
     body = [
         [
-            Span(f"{'▶' if place == chosen else ' '}{marker(curve.slot)} {curve.label}", curve.slot),
+            Span(f"{'▶' if places[curve] == chosen else ' '}{marker(curve.slot)} {curve.label}", curve.slot),
             Span(fraction(curve.best.value) if curve.key else ""),
             Span(interval(curve.best.estimate, study.measure)),
         ]
-        for place, curve in ranked
+        for curve in study.ranked
+        if curve.best
     ]
     return table(["", "★ Best", MEASURES[study.measure].heading], body, width)
 
 
-def all_settings_rows(study: Study, width: int) -> list[Row]:
-    """Each curve's settings under its name, with how far each is from the curve's best."""
+def all_settings_rows(study: Study, width: int, chosen: int | None = None) -> list[Row]:
+    """Each curve's settings under its name, with how far each is from the curve's best, or else with quantiles."""
+    header = [next(iter(study.experiment.sweep.varied), "Value"), MEASURES[study.measure].heading]
+    has_quantiles = not study.has_best and study.measure == "regret" and study.runs > 1
+    quantiles = columns_named(["regret", "median", "p90"], study.experiment)[1:] if has_quantiles else []
+    header += ["Vs best"] if study.has_best else [column.heading for column in quantiles]
+    spell = fraction if study.has_best else brief
     body = []
     for curve in study.curves:
         for point in curve.points:
-            gap = "★ best" if point is curve.best else signed_interval(curve.against_best(point), study.measure)
-            figure = interval(point.estimate, study.measure)
-            texts = (fraction(point.value), figure, gap) if curve.key else ("", figure, "")
+            texts = [spell(point.value) if curve.key else "", interval(point.estimate, study.measure)]
+            texts += [column.figure(point.per_run) for column in quantiles]
+            if study.has_best:
+                texts.append(_against_best(study, curve, point) if curve.key else "")
             body.append([Span(text) for text in texts])
-    header = [study.experiment.sweep.key or "Value", MEASURES[study.measure].heading, "Vs best"]
     heading, *rest = table(header, body, width)
     rows = [*paragraphs(cut_off_notice(study), width, "notice"), heading]
     settings = iter(rest)
-    for curve in study.curves:
-        rows += [[_name(curve.label, curve.slot)], *(next(settings) for _ in curve.points)]
+    for place, curve in enumerate(study.curves):
+        pointer = [Span("▶", curve.slot)] if place == chosen else []
+        rows += [[*pointer, _name(curve.label, curve.slot)], *(next(settings) for _ in curve.points)]
     return rows
+
+
+def _against_best(study: Study, curve: StudyCurve, point: Point) -> str:
+    return "★ best" if point is curve.best else signed_interval(curve.against_best(point), study.measure)

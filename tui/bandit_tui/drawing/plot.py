@@ -179,13 +179,13 @@ class Plot:
             cells[row][column] = Span(glyph, _role(lines[0], pen))
 
     def _bands(self) -> NDArray[np.bool_]:
-        """By row and column: whether the cell's middle lies in a 95% band."""
+        """By row and column: whether the cell's middle lies in a band."""
         inside = np.zeros((self._height, self._width), bool)
         rows = np.arange(self._height)[:, None] + 0.5
         for line in self._series:
-            if line.margin is not None:
-                edges = (line.y + line.margin, line.y - line.margin)
-                top, bottom = (self._rows_at_columns(path_of(self.chart, line, y, self._x, self._width)) for y in edges)
+            if line.band:
+                edges = (path_of(self.chart, line, edge, self._x, self._width) for edge in line.band)
+                bottom, top = map(self._rows_at_columns, edges)
                 middle = (top + bottom) / 2
                 reach = np.maximum((bottom - top) / 2, 0.5)  # so that a band has no gaps
                 inside |= (np.abs(rows - middle) <= reach) & (bottom - top >= THINNEST_BAND)

@@ -9,9 +9,10 @@ from bandit_core.common.text import brief
 from bandit_core.common.values import as_list, parse_values
 from bandit_core.data.source import DataSource
 from bandit_core.experiment.ab_test import ab_test
-from bandit_core.experiment.model import Sweep
+from bandit_core.experiment.model import Experiment
 from bandit_core.experiment.presets import PRESETS
 from bandit_core.experiment.scenario import Scenario
+from bandit_core.experiment.variants import with_sweep
 from bandit_core.files.documents import Opened, open_any
 from bandit_core.files.experiments import inputs_of
 from bandit_core.hooks.registry import canonical
@@ -28,7 +29,9 @@ def resolve(source: str | None, given: dict[str, Any]) -> Opened:
     if len(whole := [key for key in ("data", "means", "scenario") if key in given]) > 1:
         raise InputError(f"--{whole[0]} and --{whole[1]} each replace the whole scenario. Give only one.")
     changes: dict[str, Any] = {
-        key: parse_values(given[key], key) for key in ("runs", "steps", "seed", "score_from") if key in given
+        key: parse_values(given[key], key)
+        for key in ("runs", "steps", "seed", "first_run", "score_from")
+        if key in given
     }
     brings_only_a_table = "data" in given and not source
     if brings_only_a_table:
@@ -40,12 +43,18 @@ def resolve(source: str | None, given: dict[str, Any]) -> Opened:
         if whole or {"policy", "rewards"} & set(given):  # its words were about something else
             changes |= {"description": None, "title": None if whole else opened.experiment.title}
     base = opened.experiment
-    experiment = base.edit(**changes, policy=given.get("policy") or base.policy, sweep=_sweep(base.sweep, given))
-    is_unchanged = experiment.table() == base.table() and experiment.scenario.observed is base.scenario.observed
+    measure = given.get("measure", base.sweep.measure).lower().replace("-", "_")
+    experiment = base.edit(**changes, policy=given.get("policy") or base.policy, sweep={"measure": measure})
+    experiment = _swept(experiment, base, given.get("over"))
+    is_same_sweep = experiment.sweep.axes == base.sweep.axes  # whose order a table does not compare
+    is_unchanged = (
+        experiment.table() == base.table() and is_same_sweep and experiment.scenario.observed is base.scenario.observed
+    )
     redirected = _redirected_tables(given)
     if is_unchanged and not given.get("rerun") and not redirected:
         return opened
-    return Opened(experiment, tables=(*inputs_of(base), *redirected))
+    earlier = None if given.get("rerun") else opened.results or opened.study
+    return Opened(experiment, tables=(*inputs_of(base), *redirected), earlier=earlier)
 
 
 def _redirected_tables(given: dict[str, Any]) -> list[Path]:
@@ -87,12 +96,14 @@ def _inline_table(text: str) -> dict[str, Any]:
         raise InputError(f"Cannot read --scenario {brief(text)}. Write it like {example}, and .5 as 0.5.") from None
 
 
-def _sweep(base: Sweep, given: dict[str, Any]) -> Sweep:
-    measure = given.get("measure", base.measure).lower().replace("-", "_")
-    if "over" not in given:
-        return base.edit(measure=measure)
-    key, _, text = given["over"].partition("=")
-    values = parse_values(text, key := key.strip())
-    if values is None:
-        raise InputError(f"--over is {brief(given['over'])}, but it needs a key and values, such as delay=0,10,100.")
-    return Sweep(**{"measure": measure, key: as_list(values)})
+def _swept(experiment: Experiment, base: Experiment, over: list[str] | None) -> Experiment:
+    measure = experiment.sweep.measure
+    if not over:
+        return experiment.with_usable_keys(base.sweep.edit(measure=measure)) if base.sweep.axes else experiment
+    typed = []
+    for text in over:
+        key, _, values = text.partition("=")
+        if not values.strip():
+            raise InputError(f"--over is {brief(text)}, but it needs a key and values, such as delay=0,10,100.")
+        typed.append((key.strip(), values))
+    return with_sweep(experiment, typed, measure)

@@ -20,7 +20,7 @@ def command_for(experiment: Experiment, preset: str | None, setup: RunOptions, v
     """The shell command that gives this experiment's results."""
     base = open_any(preset or DEFAULT_PRESET).experiment
     words = ["bandit-tui", verb, *filter(None, [preset])]
-    for key in ("runs", "steps", "seed", "score_from"):
+    for key in ("runs", "steps", "seed", "first_run", "score_from"):
         would_follow_steps = key == "score_from" and base.score_from > experiment.steps
         if getattr(experiment, key) != getattr(base, key) or would_follow_steps:
             words += [f"--{key.replace('_', '-')}", str(getattr(experiment, key))]
@@ -33,8 +33,8 @@ def command_for(experiment: Experiment, preset: str | None, setup: RunOptions, v
         words += [word for entry in experiment.policy for word in ("--policy", _spell_entry(entry))]
     if verb == "sweep":
         words += ["--measure", experiment.sweep.measure]
-        if key := experiment.sweep.key or "":
-            words += ["--over", f"{key}={spell_value(experiment.sweep.values).replace(' ', '')}"]
+        for key, values in experiment.sweep.axes:
+            words += ["--over", f"{key}={spell_value(values).replace(' ', '')}"]
     return shlex.join(words + _plugin_options(setup))
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from textual.app import ComposeResult
 from textual.widgets import Input, Label
 
+from bandit_core.analysis.styling import Styling
 from bandit_core.common.errors import BanditError
 from bandit_core.common.text import printable
 from bandit_core.files.disk import check_writable
@@ -73,28 +74,36 @@ class FilePicker(ListDialog[Path]):
 class Export(NamedTuple):
     title: str
     name: str
-    write: Callable[..., object]  # takes the path, and `progress`
+    write: Callable[..., object]  # takes the path, `progress`, and any options
     check: Callable[[Path], None]  # raises if the path will not do
     suffixes: Sequence[str] = ()  # that it can take besides the one of its name
+    example: str = ""  # of the options of `Styling`, if it takes them
 
     def takes(self, path: Path) -> bool:
         return path.suffix.lower() in (Path(self.name).suffix, *self.suffixes)
 
 
-class ExportDialog(ListDialog[tuple[Export, Path]]):
-    def __init__(self, exports: Sequence[Export]) -> None:
+class ExportDialog(ListDialog[tuple[Export, Path, str]]):
+    """Its answer ends with the options that were typed."""
+
+    def __init__(self, exports: Sequence[Export], options: str) -> None:
         super().__init__("Save or export")
         self._exports = exports
+        self._styling = TextBox(options, id="styling")
 
     def body(self) -> ComposeResult:
         yield self.options
         yield Label(printable(f"File name, in {Path.cwd()}"), classes="caption", markup=False)
         yield TextBox(self._exports[0].name)
+        yield self._styling
 
     def on_mount(self) -> None:
         self.offer(export.title for export in self._exports)
 
     def show_chosen(self) -> None:
+        example = self._exports[self.chosen].example
+        self._styling.visible = bool(example)
+        self._styling.placeholder = f"Tab for options: {example}"
         box = self.query_one(Input)
         if box.value in (export.name for export in self._exports):
             box.value = self._exports[self.chosen].name
@@ -108,13 +117,14 @@ class ExportDialog(ListDialog[tuple[Export, Path]]):
         try:
             check_writable(path, export.suffixes or [Path(export.name).suffix])
             export.check(path)
+            Styling.parse(self._styling.value)
         except BanditError as error:
             self.flag(str(error))
             return
 
         def go_ahead(yes: bool | None) -> None:
             if yes:
-                self.call_later(self.action_answer, (export, path))
+                self.call_later(self.action_answer, (export, path, self._styling.value))
 
         if path.exists():
             self.app.push_screen(Confirm("Overwrite?", f"{path} exists. Replace it?"), go_ahead)

@@ -23,14 +23,15 @@ from bandit_tui.drawing.findings import pulls_rows, ranking_rows, spread_rows
 from bandit_tui.drawing.rows import Row, Span, paragraphs, wrapped
 
 MOST_ARMS = 4  # of a table. u shows them all.
-CHART_KEYS = ("l", "c", "kj", "z", "h", "b")  # which leave the footer while the chart is folded away
+CHART_KEYS = ("m", "l", "c", "kj", "z", "h", "b")  # which leave the footer while the chart is folded away
 STOPPED_HELP = (
     "The share of runs that have stopped by each step. The upright line, where it applies, is the least that any "
     "policy which keeps to the risk can need on average."
 )
 REGRET_HELP = (
     "What each policy has lost against always pulling a best arm, with its 95% band. The Lai-Robbins line is the "
-    "least regret that a sound policy can have in the long run, so a good one may lie below it for now."
+    "least regret that a sound policy can have in the long run, so a good one may lie below it for now. "
+    "m shows the median instead, with the middle 80% of runs."
 )
 
 
@@ -44,7 +45,8 @@ class VerdictPane(Pane):
 class RankingPane(Pane, inherit_bindings=False):
     help_text = (
         "Means over runs with 95% intervals. Found best: the arm that it would ship at the end was a best one. "
-        "Optimal: the share of pulls on a best arm. At the end: the same over the last tenth. ↑ and ↓ choose a policy."
+        "Optimal: the share of pulls on a best arm. At the end: the same over the last tenth. "
+        "Median and P90: the regret that half of the runs, and nine in ten, stay within. ↑ and ↓ choose a policy."
     )
     pinned = 1
 
@@ -83,11 +85,13 @@ class ResultsScreen(StepsScreen):
         Binding("up", "cycle_policy(-1)", "Choose the policy above"),
         Binding("down", "cycle_policy(1)", "Choose the policy below"),
         Binding("w,enter", "worst_run", "Open the policy's worst run in Live"),
+        Binding("m", "toggle_median", "The median and the middle 80% of runs, or the mean"),
     ]
     KEYS = (
         Key("↑↓", "Policy", "cycle_policy(1)"),
         Key("w", "Worst run", "worst_run"),
         Key("e", "Export", "app.export"),
+        Key("m", "Median", "toggle_median"),
         Key("l", "Log", "toggle_log"),
         Key("c", "Cursor", "cursor"),
         Key("kj", "Zoom", "zoom_steps(1)"),
@@ -97,6 +101,7 @@ class ResultsScreen(StepsScreen):
         Key("p", "Presets", "app.presets"),
     )
     bands = True
+    _shows_median = False
     _drawn: Any = None
 
     def panes(self) -> ComposeResult:
@@ -123,6 +128,7 @@ class ResultsScreen(StepsScreen):
             lab.log_steps,
             lab.axis.window,
             self.bands,
+            self._shows_median,
             lab.error,
             None if results else lab.status,  # it stands in for the verdict
         )
@@ -135,7 +141,10 @@ class ResultsScreen(StepsScreen):
             curves = results.curves if results else None
             options: Any = {"log_x": lab.log_steps, "bands": self.bands, "hidden": lab.hidden}
             options |= {"window": lab.axis.window, "front": lab.policy}
-            regret.chart = curve_chart(lab.experiment, curves, "regret", **options)
+            if self._shows_median and results and results.sample:
+                regret.chart = results_chart(results, "median", **options)
+            else:
+                regret.chart = curve_chart(lab.experiment, curves, "regret", **options)
             can_stop = results and results.experiment.setting.can_stop
             stopped.chart = results_chart(results, "stopped", **options) if results and can_stop else None
         for pane in self.chart_panes:
@@ -180,6 +189,12 @@ class ResultsScreen(StepsScreen):
     def subject(self) -> Subject:
         charts = [pane.chart for pane in self.chart_panes if pane.chart]
         return Subject(self.lab.experiment, self.lab.results, charts)
+
+    def action_toggle_median(self) -> None:
+        if self.lab.results and not self.lab.results.sample:
+            self.notify("These results were saved without quantiles over time. --rerun adds them.", severity="warning")
+        self._shows_median = not self._shows_median
+        self.update()
 
     def action_cycle_policy(self, direction: int) -> None:
         if results := self.lab.results:

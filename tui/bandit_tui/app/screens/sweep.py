@@ -1,7 +1,7 @@
 """Sweep: a measure against a parameter."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from textual.app import ComposeResult
@@ -9,6 +9,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 
 from bandit_core.analysis.charts import study_chart
+from bandit_core.common.errors import InputError
 from bandit_core.common.text import count_of
 from bandit_core.measures.catalogue import MEASURES
 from bandit_tui.app.screens.base import Subject
@@ -16,7 +17,7 @@ from bandit_tui.app.screens.charts import ChartScreen
 from bandit_tui.app.state.jobs import Job
 from bandit_tui.app.state.lab import PUBLISH_SECONDS, Lab
 from bandit_tui.app.state.sweep import SweepState
-from bandit_tui.app.state.sweep_choices import AS_LISTED
+from bandit_tui.app.state.sweep_choices import AS_LISTED, NOTHING
 from bandit_tui.app.widgets.bars import Key
 from bandit_tui.app.widgets.canvas import Canvas, Pane
 from bandit_tui.app.widgets.chart import ChartPane
@@ -25,7 +26,10 @@ from bandit_tui.app.widgets.setup import Group
 from bandit_tui.drawing.findings import all_settings_rows, best_settings_rows
 from bandit_tui.drawing.rows import Row, Span, wrapped
 
-FORM_HELP = "What to vary and over which values: a list, 0..1:5 for five even steps, or 0.01..1:5:log for a log range."
+FORM_HELP = (
+    "What to vary and over which values: a list, 0..1:5 for five even steps, or 0.01..1:5:log for a log range. "
+    "A second key gives a curve for each of its values."
+)
 
 
 class SettingsPane(Pane):
@@ -35,7 +39,9 @@ class SettingsPane(Pane):
 class SweepScreen(ChartScreen):
     NAME = "sweep"
     VERB = "sweep"
-    HELP = "One measure against a parameter of a policy or of the scenario. The experiment changes only when you adopt."
+    HELP = (
+        "One measure against a parameter of a policy, or any other number. The experiment changes only when you adopt."
+    )
     BINDINGS = [Binding("a", "adopt", "Adopt the best setting"), Binding("s", "edit", "Choose what to sweep")]
     KEYS = (
         Key("s", "Set up", "edit"),
@@ -65,7 +71,7 @@ class SweepScreen(ChartScreen):
             group.border_subtitle = "values: 1, 2, 5 or 0..1:5 or 0.01..1:5:log"
             yield Form(self._fields, self._edit, "sweep-form")
         with Horizontal():
-            yield ChartPane("One curve for each policy, with ★ on its best setting.", id="study")
+            yield ChartPane("One curve for each policy, with ★ on the best value of its own parameter.", id="study")
             yield SettingsPane("Settings", id="settings")
         yield Canvas(id="legend")
 
@@ -74,6 +80,10 @@ class SweepScreen(ChartScreen):
         yield Field("vary", "", choice.vary, tuple(self.sweep.targets))
         if choice.vary != AS_LISTED:
             yield Field("values", "", choice.values)
+            others = [target for target in self.sweep.targets if target not in (AS_LISTED, choice.vary)]
+            yield Field("and_by", "", choice.and_by, [NOTHING, *others])
+            if choice.and_by != NOTHING:
+                yield Field("its_values", "", choice.its_values)
         setting = self.lab.experiment.setting
         yield Field("measure", "", choice.measure, [name for name, each in MEASURES.items() if each.exists_in(setting)])
 
@@ -137,7 +147,14 @@ class SweepScreen(ChartScreen):
         problem = self.query_one(Form).problem or self._job.error
         if problem or not study:
             return wrapped(problem, width, "error")
+        if not study.has_best:
+            return all_settings_rows(study, width, self._chosen)
         return [*best_settings_rows(study, width, self._chosen), [], *all_settings_rows(study, width)]
+
+    def keys(self) -> Sequence[Key]:
+        study = self.sweep.study
+        keys = super().keys()
+        return keys if not study or study.has_best else [key for key in keys if key.shown != "a"]
 
     def status(self) -> Row:
         runs = count_of(self.sweep.experiment.runs, "run")
@@ -153,8 +170,10 @@ class SweepScreen(ChartScreen):
         self.query_one(Form).rows["vary"].editor.focus()
 
     def action_adopt(self) -> None:
-        if not self.sweep.adopt():
-            self.notify("The sweep has to finish before its best setting is known.", severity="warning")
+        try:
+            self.sweep.adopt()
+        except InputError as error:
+            self.notify(str(error), severity="warning", markup=False)
             return
         self.app.call_next(self.app.run_action, "show('results')")
         self.notify("The best setting is now the experiment's.", timeout=4)

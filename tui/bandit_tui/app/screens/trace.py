@@ -92,7 +92,12 @@ class TraceScreen(PlaybackScreen):
         grid.grid_size_rows = rows
         for order, pane in enumerate(self._panes):
             pane.display = order < len(self._places)
-        self._board.show(self._panes[: len(self._places)], self._places, self.step, f"▶ run {lab.run + 1:,}")
+        self._board.show(
+            self._panes[: len(self._places)],
+            self._places,
+            self.step,
+            f"▶ run {lab.experiment.first_run + lab.run + 1:,}",
+        )
         items = self._legend()
         self.canvas("legend").show_once(items, lambda width: flowed(items, width))
 

@@ -75,6 +75,7 @@ class Lab:
         self.watcher.moment = None
 
         self.job = Job(opened.results)
+        self._earlier = opened.earlier if isinstance(opened.earlier, Results) else None
         self.results = opened.results
         self.status = DONE if opened.results else STARTING
         self.charted = Charted(experiment, None)
@@ -140,17 +141,20 @@ class Lab:
 
     @property
     def is_worth_rerunning(self) -> bool:
-        """Whether complete results could come out otherwise: they are outdated, or a plug-in may have been edited."""
-        return bool(self.setup.plugins or (self.results and self.results.outdated))
+        """Whether the results could come out otherwise: they are partial or outdated, or a plug-in may have changed."""
+        return bool(self.setup.plugins or (self.results and (self.results.outdated or not self.results.complete)))
 
     def cancel_or_rerun(self) -> None:
         if self.job.running:
             self.job.cancel.set()
-        elif self.is_worth_rerunning or not self.results or not self.results.complete:
+        elif self.is_worth_rerunning or not self.results:
             self.simulate()
 
     def simulate(self) -> None:
         self.job.cancel.set()
+        known = self.job.found or self._earlier
+        is_a_rerun = known and known.complete and known.experiment is self.experiment
+        self._earlier = None if is_a_rerun else known
         self.job = job = Job[Results]()
         self.results = None
         self.status = STARTING
@@ -162,7 +166,7 @@ class Lab:
         except BanditError as error:
             job.error = str(error)
             return
-        task = partial(run, self.experiment, cancel=job.cancel, **self.setup.options)
+        task = partial(run, self.experiment, earlier=self._earlier, cancel=job.cancel, **self.setup.options)
         job.start(self._app, lambda: task(progress=lambda latest: job.report(latest, latest.results)))
 
     def poll(self) -> bool:

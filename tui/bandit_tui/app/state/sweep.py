@@ -1,25 +1,18 @@
 """The sweep of the lab's experiment: what is varied, the job that runs it, and the study so far."""
 
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 from textual.app import App
 
 from bandit_core.analysis.studies import Study
-from bandit_core.common.errors import BanditError
+from bandit_core.common.errors import BanditError, InputError
 from bandit_core.experiment.model import Experiment
 from bandit_core.measures.catalogue import MEASURES
 from bandit_core.running.sweeps import sweep
 from bandit_tui.app.state.jobs import Job, Stage
 from bandit_tui.app.state.lab import Lab
-from bandit_tui.app.state.sweep_choices import AS_LISTED, study_of, targets
-
-
-class SweepChoice(NamedTuple):
-    """The text of the form's fields."""
-
-    vary: str
-    values: str
-    measure: str
+from bandit_tui.app.state.sweep_choices import AS_LISTED, NOTHING, SweepChoice, first_choice, study_of, targets
 
 
 class SweepState:
@@ -68,9 +61,9 @@ class SweepState:
         self.targets = targets(lab.experiment)
         is_as_opened = lab.experiment is lab.opened.experiment
         has_measure = MEASURES[self.choice.measure].exists_in(lab.experiment.setting)
-        if is_as_opened or self.choice.vary not in self.targets or not has_measure:
-            first = next(iter(self.targets))
-            self.choice = SweepChoice(first, self.targets[first], lab.experiment.sweep.measure)
+        has_keys = {self.choice.vary, self.choice.and_by} <= {*self.targets, NOTHING}
+        if is_as_opened or not has_keys or not has_measure:
+            self.choice = first_choice(lab.experiment)
         self._base = lab.experiment
         try:
             self._start(self.choice, known=lab.opened.study if is_as_opened else None)
@@ -85,9 +78,11 @@ class SweepState:
         choice = self.choice._replace(**edits)
         if "vary" in edits:
             choice = choice._replace(values=self.targets.get(choice.vary, ""))
-        # Every run keeps all its measures, so another one needs no simulation.
-        can_reuse = list(edits) == ["measure"] and self.study is not None and self.study.complete
-        self._start(choice, known=self.study if can_reuse else None)
+        if "and_by" in edits:
+            choice = choice._replace(its_values=self.targets.get(choice.and_by, ""))
+        if choice.and_by == choice.vary:
+            choice = choice._replace(and_by=NOTHING)
+        self._start(choice, known=self.study)  # every run keeps all its measures, so another needs no simulation
 
     def cancel_or_rerun(self) -> None:
         if self._is_borrowed:
@@ -97,26 +92,27 @@ class SweepState:
         elif self._own_job.status.stage is not Stage.DONE or self._lab.setup.plugins:
             self.restart()
 
-    def adopt(self) -> bool:
-        """Make the best setting the lab's experiment. Returns whether it is known yet."""
+    def adopt(self) -> None:
+        """Make the best setting the lab's experiment. It raises if there is none."""
         if not (self.study and self.study.complete):
-            return False
+            raise InputError("The sweep has to finish before its best setting is known.")
         self._lab.change(self.study.adopted(), keep_colours=False)  # it has those of the curves
         self._lab.hidden = frozenset()
         self._lab.policy = self.study.curves.index(self.study.ranked[0])
-        return True
 
     def _start(self, choice: SweepChoice, known: Study | None) -> None:
         setup = self._lab.setup
         setup.load_plugins()  # they may have been edited
-        experiment = study_of(self._lab.experiment, choice.vary, choice.values, choice.measure)
+        experiment = study_of(self._lab.experiment, choice)
         self.choice = choice
         self.experiment = experiment
         self._is_borrowed = choice.vary == AS_LISTED
-        job = Job(Study(experiment, known.results) if known else None)
+        is_known = known is not None and known.complete and known.experiment.sweep.axes == experiment.sweep.axes
+        job = Job(Study(experiment, known.results) if known and is_known else None)
+        options: Any = {"earlier": known or self._own_job.found, "progress": job.report, "cancel": job.cancel}
         self._replace_job(job)
-        if not self._is_borrowed and not known:
-            job.start(self._app, lambda: sweep(experiment, progress=job.report, cancel=job.cancel, **setup.options))
+        if not self._is_borrowed and not is_known:
+            job.start(self._app, partial(sweep, experiment, **options, **setup.options))
 
     def _replace_job(self, job: Job[Study]) -> None:
         self._cancel()

@@ -1,19 +1,19 @@
 """What the Sweep screen can vary, and the experiment that each choice makes."""
 
-from itertools import count
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from pydantic.fields import FieldInfo
 
 from bandit_core.common.errors import InputError
-from bandit_core.common.values import as_list, parse_values, spell_value
-from bandit_core.experiment.lineup import Entry
+from bandit_core.common.values import spell_value
 from bandit_core.experiment.model import Experiment
 from bandit_core.experiment.scenario import Scenario
+from bandit_core.experiment.variants import has_sweep, variants, with_sweep
 from bandit_core.hooks.hooked import takes_a_number
-from bandit_core.running.sweeps import has_sweep, variants
 
 AS_LISTED = "the line-up's lists"
+NOTHING = "nothing"
+MOST_ARMS = 10  # whose means are offered
 SCENARIO_VALUES = {
     "delay": "0, 10, 30, 100, 300",
     "batch": "1, 10, 30, 100",
@@ -27,14 +27,21 @@ SCENARIO_VALUES = {
 }
 
 
+class SweepChoice(NamedTuple):
+    """The text of the form's fields."""
+
+    vary: str
+    values: str
+    measure: str
+    and_by: str = NOTHING
+    its_values: str = ""
+
+
 def targets(experiment: Experiment) -> dict[str, str]:
     """Each thing that can be varied, with values to start from. The first is what the experiment itself asks for."""
     scenario = experiment.scenario
-    sweep = experiment.sweep
-    found = {}
-    if sweep.key:
-        found[sweep.key] = spell_value(sweep.values)
-    elif has_sweep(experiment):
+    found = {_target_of(experiment, key): spell_value(values) for key, values in experiment.sweep.axes}
+    if not found and has_sweep(experiment):
         found[AS_LISTED] = ""
     late: dict[str, str] = {}  # priors suit few studies, so none is offered first
     for contender in experiment.lineup:
@@ -51,6 +58,11 @@ def targets(experiment: Experiment) -> dict[str, str]:
     for key in [*(key for key in SCENARIO_VALUES if key in usable), *usable]:
         if values := _scenario_values(scenario, key):
             found.setdefault(key, values)
+    found.setdefault("steps", spell_value(sorted({max(experiment.steps // part, 1) for part in (100, 30, 10, 3, 1)})))
+    means = scenario.means or ()
+    if len(set(means)) > 1:
+        for arm in range(min(len(means), MOST_ARMS)):
+            found.setdefault(f"means.{arm + 1}", f"{min(means):g}..{max(means):g}:5")
     return found | late
 
 
@@ -73,37 +85,32 @@ def _values_near(value: float | None, declared: FieldInfo) -> str:
     return "0, 0.5, 1, 2, 4" if value == 0 else "1/16..4:7:log"
 
 
-def study_of(experiment: Experiment, target: str, text: str, measure: str) -> Experiment:
-    """The experiment whose sweep varies `target` over the values in `text`."""
-    key, _, name = target.partition(" of ")
-    values = as_list(parse_values(text, "values"))
+def study_of(experiment: Experiment, choice: SweepChoice) -> Experiment:
+    """The experiment whose sweep varies what was chosen."""
+    pairs = [(choice.vary, choice.values)] if choice.vary != AS_LISTED else []
+    if pairs and choice.and_by != NOTHING:
+        pairs.append((choice.and_by, choice.its_values))
     try:
-        if target == AS_LISTED:
-            study = experiment.edit(sweep={"measure": measure})
-        elif not values:
-            raise InputError("Give some values, such as 1, 2, 5 or 0.01..1:5:log.")
-        elif name:
-            study = _with_list(experiment, name, key, values).edit(sweep={"measure": measure})
-        else:
-            study = experiment.edit(sweep={"measure": measure, key: values})
+        study = with_sweep(experiment, [(_key_of(target), text) for target, text in pairs], choice.measure)
         variants(study)
     except InputError as error:
-        raise InputError(str(error), "values") from None
+        is_second = len(pairs) == 2 and error.field in _key_of(choice.and_by).split(".")
+        raise InputError(str(error), "its_values" if is_second else "values") from None
     return study
 
 
-def _with_list(experiment: Experiment, name: str, key: str, values: list[float]) -> Experiment:
-    """Settings of the policy that differ only in `key` become one curve. Other policies stay, to compare with."""
-    entries: list[Entry] = []
-    slots = []
-    for (_, policy, place), slot in zip(experiment.lineup, experiment.colours, strict=True):
-        entry = experiment.policy[place].edit(**policy.fields())
-        entry = entry.edit(**{key: values}) if entry.name == name else entry
-        if entry not in entries:
-            entries.append(entry)
-            slots.append(slot)
-    study = experiment.edit(policy=entries)
-    # A curve has the colour of its first setting, so that one gets the policy's own.
-    own = dict(enumerate(slots))
-    spare = count(max(slots) + 1)
-    return study.in_colours([own.pop(each.entry) if each.entry in own else next(spare) for each in study.lineup])
+def _key_of(target: str) -> str:
+    key, _, policy = target.partition(" of ")
+    return f"{policy}.{key}" if policy else key
+
+
+def _target_of(experiment: Experiment, key: str) -> str:
+    policy, _, parameter = key.rpartition(".")
+    return f"{parameter} of {policy}" if policy and experiment.target(key).policies else key
+
+
+def first_choice(experiment: Experiment) -> SweepChoice:
+    """What the experiment itself asks for, or else the first thing that can be varied."""
+    offers = list(targets(experiment).items())
+    second = offers[1] if len(experiment.sweep.axes) == 2 else (NOTHING, "")
+    return SweepChoice(*offers[0], experiment.sweep.measure, *second)

@@ -9,8 +9,9 @@ from bandit_core.common.errors import InputError
 from bandit_core.common.text import brief, printable
 from bandit_core.common.values import as_list, parse_values, spell_value
 from bandit_core.experiment.lineup import Entry
-from bandit_core.experiment.model import Experiment, Sweep
+from bandit_core.experiment.model import Experiment
 from bandit_core.experiment.scenario import GOALS, Scenario
+from bandit_core.experiment.sweep import Sweep
 from bandit_core.hooks.hooked import is_list, notes_on, takes_a_number
 from bandit_core.policies.catalogue import policy_names
 from bandit_core.policies.common_keys import StopRule
@@ -141,10 +142,9 @@ def edit_scenario(experiment: Experiment, edits: dict[str, str]) -> Experiment:
     if "means" in changes and changes["means"] is None and not changes.get("arms"):
         changes["arms"] = scenario.size
     edited = scenario.edit(**changes)
-    sweep = experiment.sweep
-    if bool(edited.context) != bool(scenario.context):  # it may name a measure or a key that is now gone
-        sweep = Sweep()
-    return experiment.edit(scenario=edited, policy=lineup_for(experiment, edited), sweep=sweep)
+    if bool(edited.context) != bool(scenario.context):  # it may name a measure that is now gone
+        experiment = experiment.edit(sweep=Sweep())
+    return experiment.edit(scenario=edited, policy=lineup_for(experiment, edited))
 
 
 def _scenario_value(key: str, text: str) -> Any:
