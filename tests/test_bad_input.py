@@ -87,7 +87,7 @@ def test_a_bad_file_is_refused_with_the_cause(cli, text, words):
         (["run", "--chart", "regrets"], ["'regret'"]),
         (["run", "--steps", "1e12", "--out", "x.xlsx"], [".csv"]),
         (["run", "--steps", "1e12", "--out", "absent/x.csv"], ["folder"]),
-        (["sweep", "--over", "delay=1,2", "--over", "batch=1,2"], ["--over is given 2 times"]),
+        (["run", "--means", "1,2", "--means", "3,4"], ["--means is given 2 times"]),
         (["run", "--scenario", "arms=2", "--scenario", "sd=2"], ["--scenario is given 2 times"]),
         (["run", "--runs", "1e7", "--out", "r.json"], ["opened again", "fewer runs"]),
         (["sweep"], ["nothing to sweep"]),

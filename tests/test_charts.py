@@ -20,7 +20,8 @@ def lines(draw):
     size = draw(st.integers(0, 12))
     column = st.lists(NUMBERS, min_size=size, max_size=size).map(lambda values: np.array(values, float))
     x, slot = np.sort(draw(column | st.just(np.arange(1.0, size + 1)))), draw(st.none() | st.integers(0, 20))
-    return Line("line", x, draw(column), slot, draw(st.none() | column), draw(st.sampled_from([None, 0][: size + 1])))
+    band = draw(st.none() | st.tuples(column, column))
+    return Line("line", x, draw(column), slot, band, draw(st.sampled_from([None, 0][: size + 1])))
 
 
 RANGES = st.lists(st.floats(-1e15, 1e15) | st.integers(0, 12), min_size=2, max_size=2).map(sorted).map(tuple)

@@ -58,7 +58,7 @@ def test_sweeps_take_lists_and_ranges(cli):
         ("Thompson", None),
     ]
     rows = cli("sweep", *QUICK, "--policy", "thompson", "--over", "delay=0..40:3", "--json").json["sweep"]
-    assert [row["value"] for row in rows] == [0, 20, 40] and [row["best"] for row in rows] == [True, False, False]
+    assert [row["value"] for row in rows] == [0, 20, 40] and not any(row["best"] for row in rows)
     assert (
         rows[1]["mean"]
         == cli("run", *QUICK, "--policy", "thompson", "--delay", 20, "--json").json["policies"][0]["regret"]

@@ -54,6 +54,15 @@ def test_plug_ins_their_neighbours_and_data_travel_to_the_workers(cli, cluster):
         assert cli(command, *options, "--cluster", cluster[0]).json[key] == cli(command, *options).json[key]
 
 
+def test_a_client_is_used_and_left_open(cluster):
+    experiment = load("testbed").edit(runs=50, steps=100)
+    with Client(cluster[0], set_as_default=False) as client:
+        for _ in range(2):
+            assert np.array_equal(run(experiment, cluster=client).totals, run(experiment).totals)
+    with pytest.raises(BanditError, match="closed"):
+        run(experiment, cluster=client)
+
+
 def test_a_users_world_travels_too(cli, cluster):
     Path("world.py").write_text(WORLD)
     scenario = 'rewards="truncated", means=[4, 2], motion="fading"'

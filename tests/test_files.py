@@ -198,7 +198,7 @@ def test_damaged_results_are_refused(damage):
 def test_format_1_experiments_keep_opening():
     experiment = load(FORMAT_1 / "experiment.toml")
     assert experiment.labels == ["ε-greedy 0.01 α=0.1", "ε-greedy 0.1 α=0.1", "mine"]
-    assert (experiment.scenario.change[0].step, experiment.sweep.values, experiment.view.pace) == (4, (0, 2), 5)
+    assert (experiment.scenario.change[0].step, experiment.sweep.delay, experiment.view.pace) == (4, (0, 2), 5)
     assert load(FORMAT_1 / "data.toml").scenario.mean_rewards == [2, 15.5]
 
 
@@ -214,7 +214,10 @@ def test_format_1_results_keep_opening_whole(name):
             assert new == old or np.isclose(new, old)
 
     export(load_results(FORMAT_1 / f"{name}.json"), "again.json", keep_amounts=True)
-    assert_holds(json.loads(Path("again.json").read_text()), json.loads((FORMAT_1 / f"{name}.json").read_text()))
+    saved = json.loads((FORMAT_1 / f"{name}.json").read_text())
+    for row in saved.get("sweep", ()):
+        row["best"] = False  # no value of a scenario's key is
+    assert_holds(json.loads(Path("again.json").read_text()), saved)
 
 
 def test_format_1_results_took_the_observed_means_as_true_and_say_so(cli):

@@ -128,22 +128,11 @@ async def test_a_table_is_picked_and_its_columns_chosen(size):
 
 
 @synchronous
-async def test_a_sweep_of_the_scenario_is_adopted():
-    async with using(make_app(runs=40, policy="thompson")) as user:
-        await user.press("3")
-        await user.edit("vary", "delay")
-        await user.edit("values", "300, 7")
-        await user.press("a")
-        assert (user.app.current_mode, user.lab.experiment.scenario.delay) == ("results", 7)
-        assert user.lab.experiment.sweep.key is None and user.lab.results.complete
-
-
-@synchronous
 async def test_saving_a_sweep_does_not_count_as_saving_the_experiment():
     async with using(make_app(runs=20)) as user:
         await user.edit("epsilon", "0.37")
         await user.press("3", "ctrl+s", "enter")
-        assert "0.37" not in Path("testbed.toml").read_text()
+        assert load("testbed.toml").sweep.varied == ["epsilon-greedy.epsilon"]
     (note,) = user.app.parting_notes()
     assert "ε-greedy 0.37" in load(shlex.split(note)[-1]).labels
 

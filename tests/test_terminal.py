@@ -153,7 +153,7 @@ def test_a_full_disk_is_a_message_and_costs_no_export():
 
 
 def test_an_interrupted_run_exits_with_130_and_leaves_no_file():
-    with Terminal(PROGRAM, "run", "--runs", "3e6", "--out", "r.json") as terminal:
+    with Terminal(PROGRAM, "run", "--runs", "3e6", "--out", "r.csv") as terminal:
         terminal.wait_for("% done")
         terminal.child.sendintr()
         assert terminal.finish() == 130 and not list(Path().iterdir())

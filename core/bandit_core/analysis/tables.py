@@ -30,7 +30,7 @@ class Column(NamedTuple):
 
 def columns_named(names: Sequence[str], experiment: Experiment) -> list[Column]:
     """Measures, and quantiles of regret: `median`, or a percentile such as `p90`."""
-    columns = []
+    columns: list[Column] = []
     for name in (name.replace("-", "_") for name in names):
         if name == "median" or PERCENTILE.fullmatch(name):
             follows_regret = columns and columns[-1].measure == "regret"

@@ -57,6 +57,9 @@ def variants(experiment: Experiment) -> list[Experiment]:
         return [experiment]
     if "arms" in keys and not experiment.scenario.arms:
         raise InputError("arms can be swept only where they are drawn per run. Replace means with arms.", "arms")
+    first, *second = map(experiment.target, keys)
+    if second and first.key == second[0].key and first.policies & second[0].policies:
+        raise InputError(f"{first.key} is swept twice. Choose another key.", keys[1])
     base = lined_up(experiment)
     found = []
     size = 0

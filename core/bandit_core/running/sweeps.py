@@ -22,7 +22,7 @@ def sweep(
     """Run a parameter study. `progress` also gets the study so far, and the other options are those of `run`."""
     queue = variants(experiment)
     known = earlier.results if isinstance(earlier, Study) else [earlier] if earlier else []
-    starts = {_key_of(results.experiment): results for results in known}
+    starts = [(essence(results.experiment), results) for results in known]
     done: list[Results] = []
 
     def report(latest: Progress) -> None:
@@ -31,14 +31,11 @@ def sweep(
         progress(_overall(latest, done, len(queue)), Study(experiment, results) if results else None)
 
     for variant in queue:
-        start = starts.get(_key_of(variant)) if starts else None
+        wanted = essence(variant) if starts else None
+        start = next((results for own, results in starts if own == wanted), None)
         results = run(variant, earlier=start, progress=report if progress else None, **options)
         done.append(replace(results, sample=None) if experiment.sweep.axes else results)  # which no study shows
     return Study(experiment, tuple(done))
-
-
-def _key_of(experiment: Experiment) -> str:
-    return repr(essence(experiment))
 
 
 def _overall(latest: Progress, done: Sequence[Results], count: int) -> Progress:
