@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bandit_core import Experiment, InputError, Replay, load, run
+from bandit_core.experiment.presets import PRESETS
 from bandit_core.policies.catalogue import BUILT_IN, policy_class
 
 CHANCES = st.sampled_from([0, 0.0005, 0.1, 0.5, 0.5, 1])
@@ -218,3 +219,11 @@ def test_long_runs_get_bins_and_exact_totals():
     assert results.estimate("reward").mean == pytest.approx(rewards[1233:].mean())
     assert results.estimate("final_optimal").mean == pytest.approx(optimal[-5433:].mean())
     assert len(run(experiment.edit(steps=10_000)).steps) == 10_000
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_run_is_the_same_while_it_waits_for_the_compiler(preset):
+    experiment = load(preset)
+    for place in {contender.policy.name: place for place, contender in enumerate(experiment.lineup)}.values():
+        plain, compiled = (Replay(experiment, place, uncompiled=flag).at(60) for flag in (True, False))
+        assert (plain.recent, plain.reason, plain.update) == (compiled.recent, compiled.reason, compiled.update)

@@ -1,3 +1,4 @@
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -6,6 +7,7 @@ from driving import at_both_sizes, make_app, press, screen_text, settle, synchro
 from test_plugins import PLUGIN
 
 from bandit_core import Replay, load, run
+from bandit_core.engine.plan import Plan
 from bandit_core.files.documents import Opened
 from bandit_tui.app.lab_app import BanditApp
 from bandit_tui.app.state import lab
@@ -208,3 +210,23 @@ async def test_a_plug_in_gets_a_form_and_is_read_again_on_a_rerun(rerun):
             assert user.sees(words)
         await user.press("f")
         assert user.lab.watcher.moment.recent == Replay(experiment, 1).at(50).recent
+
+
+@synchronous
+async def test_pulls_move_while_the_compiler_is_at_work(monkeypatch):
+    compiled = threading.Event()
+    monkeypatch.setattr(Plan, "compile", lambda plan: compiled.wait())
+    async with make_app(paused=False, runs=9).run_test() as pilot:
+        lab = pilot.app.lab
+        try:
+            await until(pilot, lambda: lab.watcher.moment and lab.watcher.moment.step >= 10)
+            early = lab.watcher.moment
+            assert not lab.results
+        finally:
+            compiled.set()
+        await pilot.press("space")
+        await settle(pilot)
+        assert (
+            not lab.watcher.spot.uncompiled
+            and early.recent == Replay(lab.experiment, lab.policy).at(early.step, 80).recent
+        )

@@ -122,13 +122,14 @@ def test_a_cancelled_sweep_is_finished_by_the_same_command(cli, simulated):
     assert report["sweep"] == whole.records() and sum(simulated) == 20 and load_results("s.json").complete
 
 
-def test_a_partial_file_of_another_experiment_is_not_built_on(cli):
+def test_a_partial_file_of_another_experiment_is_neither_built_on_nor_lost(cli):
     cancel = Event()
     with pytest.raises(Cancelled) as stopped:
         run(load("testbed").edit(runs=10**6), cancel=cancel, progress=lambda now: now.results and cancel.set())
     export(stopped.value.results, "r.json")
-    finished = cli("run", *QUICK, "--runs", 5, "--out", "r.json")
-    assert "they differ in" in finished.err and load_results("r.json").runs == 5
+    cli("run", *QUICK, "--runs", 5, "--out", "r.json").assert_refused("another job", "differ in", "--rerun")
+    assert not load_results("r.json").complete
+    assert cli("run", *QUICK, "--runs", 5, "--out", "r.json", "--rerun").status == 0 and load_results("r.json").complete
 
 
 @pytest.mark.parametrize("partial", ["r.json", "r.partial.json"])

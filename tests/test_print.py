@@ -60,6 +60,7 @@ def test_a_plot_follows_its_options(results):
     assert results.plot("median", given, log="x,y", xlim=(10, 300), ylim=(1, 50), band=50) is given
     assert (given.get_xscale(), given.get_yscale()) == ("log", "log")
     assert (given.get_xlim(), given.get_ylim()) == ((10, 300), (1, 50))
+    assert results.plot("optimal", axes(), ylim=(0, 80)).get_ylim() == (0, 0.8)
     band = results.plot("median", axes(), band=50).collections[2].get_paths()[0].vertices
     assert band[:, 1].max() == results.quantile("regret", 0.75, "uniform")
     for bound in (True, False):
@@ -136,6 +137,14 @@ def test_a_sweeps_table_marks_the_best_policy_at_each_value(results):
     ]
 
 
+@pytest.mark.parametrize("runs", [1, 5])
+@pytest.mark.parametrize("command", [("run",), ("sweep", "--over", "delay=0,1"), ("sweep", "--over", "c=1")])
+def test_a_lone_policy_has_a_table_without_marks(cli, command, runs):
+    outs = ("--out", "t.tex", "--out", "t.md", "--out", "f.svg")
+    assert cli(*command, "--policy", "ucb", "--runs", runs, "--steps", 9, *outs).status == 0
+    assert "UCB" in Path("t.tex").read_text() and "Bold" not in Path("t.tex").read_text() + Path("t.md").read_text()
+
+
 def test_users_text_stays_text(results):
     export(results, "t.tex")
     export(results, "t.md")
@@ -156,7 +165,7 @@ def test_results_and_studies_are_brief_and_have_parameters_as_columns():
 
 def test_a_policy_is_named_as_it_was_given(results):
     experiment = results.experiment.edit(policy=["ucb c=1,2", "KL_UCB", "thompson", "thompson prior_mean=0.4"])
-    assert [experiment.place(name) for name in ("ucb c=2", "kl-ucb", "thompson")] == [1, 2, 3]
+    assert [experiment.place(name) for name in ({"name": "ucb", "c": 2}, "kl-ucb", "thompson")] == [1, 2, 3]
     with pytest.raises(InputError, match=r"2 policies are 'ucb'.*UCB c=1"):
         experiment.place("ucb")
 

@@ -29,7 +29,8 @@ def paired_lead(first: Floats, second: Floats, rivals: int) -> tuple[float, floa
     runs = min(len(first), len(second))
     difference = Estimate.of(first[:runs] - second[:runs])
     is_rounding = abs(difference.mean) < 1e-12 * abs(first.mean())  # the same sum in another order
-    return 0.0 if is_rounding else difference.mean, (difference.se or 0.0) * critical_value(runs, comb(rivals, 2))
+    margin = difference.se * critical_value(runs, comb(rivals, 2)) if difference.se else 0.0
+    return 0.0 if is_rounding else difference.mean, margin
 
 
 def lead(results: Results, first: int, second: int) -> tuple[float, float]:

@@ -1,12 +1,14 @@
 """Quantiles of regret over time, in memory that grows with neither the steps nor the runs."""
 
 from collections.abc import Sequence
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bandit_core.common.errors import InputError
+from bandit_core.common.text import brief
 from bandit_core.hooks.state import Floats
 
 DIGITS = 3
@@ -38,5 +40,5 @@ class RegretSample(NamedTuple):
 
 
 def check_share(share: float) -> None:
-    if not 0 <= share <= 1:
-        raise InputError(f"The quantile is {share:g}, but it must be from 0 to 1, such as 0.5 for the median.")
+    if not isinstance(share, Real) or not 0 <= share <= 1:
+        raise InputError(f"The quantile is {brief(share)}, but it must be one number from 0 to 1, such as 0.5.")

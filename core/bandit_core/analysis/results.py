@@ -158,6 +158,7 @@ class Results(Shown):
         """Some steps, and the quantiles of regret by share and step. The last are exact, and the rest have 3 digits."""
         if not self.sample:
             raise InputError("These results were saved without quantiles over time. Run them again with --rerun.")
+        shares = np.atleast_1d(shares).tolist()
         finals = [[self.quantile("regret", share, policy)] for share in shares]
         curves = np.minimum(self.sample.quantiles(self.experiment.place(policy), shares), finals)
         curves[:, -1:] = finals

@@ -32,6 +32,8 @@ class Styling(Settings):
     def _read_text(cls, values: Any) -> Any:
         if not isinstance(values, Mapping):
             return values
+        if isinstance(values.get("log"), bool):
+            raise InputError("log names the axes: x, y, both as in x,y, or none.", "log")
         return {key: _read(key, value) if isinstance(value, str) else value for key, value in values.items()}
 
     @model_validator(mode="after")

@@ -10,14 +10,14 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from bandit_core.maths.compiling import compiled_as
+
 # Numba's own convention: a status, from the places for the result and an exception, and the argument.
 _KERNEL_TYPE = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.POINTER(ctypes.c_bool), ctypes.c_void_p, ctypes.c_void_p)
 
 
 @intrinsic
-def call_kernel(typing_context: Any, address: Any, header: Any) -> Any:
-    """From compiled code. The result is false if the kernel returns false or raises."""
-
+def _call_from_compiled(typing_context: Any, address: Any, header: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         convention = context.call_conv
         pointer = [types.CPointer(types.int64)]
@@ -30,8 +30,14 @@ def call_kernel(typing_context: Any, address: Any, header: Any) -> Any:
     return types.boolean(types.int64, header), generate
 
 
+@compiled_as(_call_from_compiled)
+def call_kernel(address: int, header: Any) -> bool:
+    """The result is false if the kernel returns false or raises."""
+    return caller_of(address, header.ctypes.data)()
+
+
 def caller_of(address: int, header: int) -> Callable[[], bool]:
-    """The same from Python, without the GIL."""
+    """For repeated calls from Python, without the GIL."""
     kernel = _KERNEL_TYPE(address)
     sound = ctypes.c_bool()
     exception = ctypes.c_void_p()

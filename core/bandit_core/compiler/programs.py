@@ -58,6 +58,8 @@ def compile_function(function: Callable[..., Any], signature: Any) -> Any:
 
 
 def build(recipe: Recipe, debug: bool) -> Program:
+    if debug and recipe.kind.is_built_in():
+        return Program(recipe, {})  # without waiting for what is being compiled
     with _building:
         if recipe.kind.is_built_in():
             return _build(recipe, debug, version="")

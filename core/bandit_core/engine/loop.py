@@ -179,6 +179,17 @@ def record(trace: Trace, row: int, arm: int, reward: float, optimal: bool, regre
     pull.regret = regret
 
 
+def advance_uncompiled(*arguments: Any) -> int:
+    return advance(*map(_with_attributes, arguments))
+
+
+def _with_attributes(value: Any) -> Any:
+    """Compiled code reads the fields of any record as attributes, and Python only those of a recarray."""
+    if isinstance(value, tuple):
+        return type(value)(*map(_with_attributes, value))
+    return value.view(np.recarray) if isinstance(value, np.ndarray) and value.dtype.names else value
+
+
 @cache
 def compiled_loop(has_context: bool, can_stop: bool) -> Any:
     row = np.zeros(1)

@@ -39,7 +39,8 @@ class Plan:
     experiment: Experiment
     policies: list[Policy]
     bin_ends: NDArray[np.int64]
-    debug: bool
+    debug: bool  # policies, and users' worlds, run as plain Python
+    uncompiled: bool = False  # everything does
 
     @classmethod
     def of(cls, experiment: Experiment, debug: bool = False) -> "Plan":
@@ -50,8 +51,8 @@ class Plan:
         return sampled_points(self.bin_ends).tolist()  # type: ignore[no-any-return]
 
     def _part(self, owner: Hooked, recipe: Recipe) -> Part:
-        is_plain = self.debug and (isinstance(owner, Policy) or not owner.is_built_in())
-        return Part(owner, build(recipe, is_plain), lists_of(owner))
+        is_debugged = self.debug and (isinstance(owner, Policy) or not owner.is_built_in())
+        return Part(owner, build(recipe, is_debugged or self.uncompiled), lists_of(owner))
 
     @cached_property
     def rewards(self) -> Part:
@@ -62,7 +63,7 @@ class Plan:
     @cached_property
     def arrivals(self) -> Program | None:
         context = self.experiment.scenario.context
-        return build(arrivals_of(context).recipe(), debug=False) if context else None
+        return build(arrivals_of(context).recipe(), self.uncompiled) if context else None
 
     @cached_property
     def motions(self) -> list[Part]:

@@ -46,6 +46,7 @@ class Player:
         self.policy: Policy = part.owner
         self._luck = luck
         self.part = part
+        self._is_uncompiled = plan.uncompiled
         per_segment = self.policy.common.per_segment
         self.instance = start_policy(part, scenario.size, luck.lanes, scenario.segment_count if per_segment else 1)
         self.state = state = self.instance.state
@@ -179,7 +180,8 @@ class Player:
         self._luck.rewards.state.attach(choices=self._house.pulled)
         if self._luck.arrivals:
             self._luck.arrivals.state.attach(x=self.state.buffers["x"])
-        advance = loop.compiled_loop(self._visitors is not None, self._race is not None)
+        kind = (self._visitors is not None, self._race is not None)
+        advance = loop.advance_uncompiled if self._is_uncompiled else loop.compiled_loop(*kind)
         outcome = advance(seat, self._house, self._mail, self._visitors, self._race, self.score, trace, start, stop)
         if outcome == loop.PAY_FAILED:
             raise self._luck.mistake(self._luck.rewards, world_kernels.pay)

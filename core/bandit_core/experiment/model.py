@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from numbers import Integral
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, InstanceOf, model_validator
@@ -177,23 +178,23 @@ class Experiment(Settings):
         """The description as one paragraph."""
         return printable(" ".join(self.description.split()))
 
-    def place(self, policy: int | str) -> int:
-        """A policy's place in the line-up, given that, its label, or else a name that only one policy there has."""
+    def place(self, policy: Any) -> int:
+        """A policy's place in the line-up, given that, its label, or else as it was given, if only one fits that."""
+        if isinstance(policy, Integral) and 0 <= int(policy) < len(self.lineup):
+            return int(policy)
         if policy in self.labels:
             return self.labels.index(str(policy))
-        if isinstance(policy, str) and (places := self._places_named(policy)):
+        if places := self._places_named(policy):
             if len(places) > 1:
                 labels = ", ".join(brief(self.labels[place]) for place in places[:MOST_LISTED])
                 raise InputError(f"{len(places)} policies are {brief(policy)}. Name one by label: {labels}.", "policy")
             return places[0]
-        if isinstance(policy, str) or not 0 <= policy < len(self.labels):
-            raise InputError(f"The line-up has no {brief(policy)}. {suggestion(str(policy), self.labels)}", "policy")
-        return policy
+        raise InputError(f"The line-up has no {brief(policy)}. {suggestion(str(policy), self.labels)}", "policy")
 
-    def _places_named(self, text: str) -> list[int]:
+    def _places_named(self, policy: Any) -> list[int]:
         """Of the policies that fit a name and any settings, such as 'ucb c=2'."""
         try:
-            wanted = Entry.of(text)
+            wanted = Entry.of(policy)
         except InputError:
             return []
         named = {

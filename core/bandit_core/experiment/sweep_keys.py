@@ -9,6 +9,7 @@ from bandit_core.common.errors import InputError, suggestion
 from bandit_core.common.text import brief
 from bandit_core.experiment.scenario import Scenario
 from bandit_core.experiment.sweep import USUAL_KEYS, is_number
+from bandit_core.experiment.world import built_in_keys
 from bandit_core.hooks.hooked import is_list, takes_a_number
 from bandit_core.hooks.registry import canonical
 from bandit_core.policies.contract import Policy
@@ -43,9 +44,11 @@ def target_of(key: str, scenario: Scenario, policies: Sequence[Policy]) -> Targe
         return Target(parameter, is_whole, frozenset(policy.name for policy in owners))
     if key in declared and is_list(declared[key]):
         raise InputError(f"{key} is a list. Name one of its numbers, such as {key}.2 for the second.", key)
+    if key in Scenario.model_fields or key in built_in_keys():
+        raise InputError(f"This scenario has no number {key} to sweep. Choose one that has, or set it first.", key)
     of_policies = [f"{policy.name}.{each}" if name else each for policy in policies for each in _numbers_of(policy)]
     known = dict.fromkeys([*RUN_KEYS, *scenario.numeric_keys(), *of_policies])
-    raise InputError(f"Unknown key to sweep {brief(key)}. {suggestion(key, known)}", key)
+    raise InputError(f"No policy here, nor the scenario, has a number {brief(key)}. {suggestion(key, known)}", key)
 
 
 def _numbers_of(policy: Policy) -> list[str]:

@@ -21,7 +21,7 @@ def with_sweep(experiment: Experiment, typed: Iterable[tuple[str, str]], measure
     for key, text in typed:
         if key in table:
             raise InputError(f"{key} is swept twice. Give all its values at once, or choose another key.", key)
-        values = as_list(parse_values(text, "values"))
+        values = as_list(parse_values(text, f"The sweep of {key}"))
         if not values:
             raise InputError(f"The sweep of {brief(key)} needs values, such as 1,2,5 or 0.01..1:5:log.", key)
         if experiment.target(key).is_whole and ".." in text:

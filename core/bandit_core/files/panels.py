@@ -43,7 +43,8 @@ def lettering(text: str, styling: Styling) -> str:
         try:
             MathTextParser("path").parse(formula)
         except (ValueError, RecursionError):
-            raise InputError(f"Cannot set the mathematics in {brief(text)}. Correct it, or leave math off.") from None
+            remedy = r"It knows only part of LaTeX: write \leq for \le, and \frac{1}{2} with its braces"
+            raise InputError(f"Matplotlib cannot set the mathematics {formula[:60]}. {remedy}.") from None
     return "".join(part if is_math else part.replace("$", r"\$") for part, is_math in parts)
 
 
@@ -73,6 +74,9 @@ def draw_chart(axes: Axes, chart: Chart, styling: Styling) -> list[tuple[str, Li
 def _styled(chart: Chart, styling: Styling) -> Chart:
     log_x = chart.log_x if styling.log is None else "x" in styling.log
     low, high = styling.xlim or chart.x_range
+    if low > chart.x_range[1] or high < chart.x_range[0]:
+        ends = " to ".join(map(brief, chart.x_range))
+        raise InputError(f"xlim lies outside the chart, which runs from {ends}. Change it.", "xlim")
     if log_x and low <= 0:
         if chart.points:
             raise InputError(f"{chart.x_label} has a value of {low:g}, which no log axis can show. Give xlim.", "log")
@@ -138,6 +142,7 @@ def _rule_x(axes: Axes, chart: Chart, styling: Styling) -> None:
         axes.set_xlim(low, high * (high / low) ** 0.01 if chart.log_x else high + 0.01 * (high - low))
     _number_ticks(axes.xaxis, chart.log_x, scale=1, unit="")
     if not chart.log_x:  # long labels leave room for fewer
+        are_whole = all((np.asarray(line.x) % 1 == 0).all() for line in chart.lines if not line.is_upright)
         room = axes.xaxis.get_tick_space() * 3 // max(len(f"{high:,.0f}"), 3)
         axes.xaxis.set_major_locator(
             MaxNLocator(min(max(room, 3), 7) + 1, steps=[1, 2, 2.5, 5, 10], integer=not chart.points)
@@ -154,7 +159,8 @@ def _rule_y(axes: Axes, chart: Chart, styling: Styling, log_y: bool) -> None:
     if log_y:
         axes.set_yscale("log")
     if styling.ylim:
-        axes.set_ylim(*styling.ylim)
+        is_in_per_cent = chart.share and styling.ylim[1] > 1.5
+        axes.set_ylim(*(end / 100 if is_in_per_cent else end for end in styling.ylim))
     elif chart.y_range and not log_y:
         low, high = chart.y_range
         high = max([high, *(line.band[1].max() for line in chart.lines if line.band)])

@@ -138,9 +138,10 @@ def names_used(function: Any) -> list[str]:
 
 
 def globals_read(function: Any) -> dict[str, Any]:
+    """As the compiler should see them."""
     scope = function.__globals__
     loads = (step.argval for step in instructions(function.__code__) if step.opname == "LOAD_GLOBAL")
-    return {name: scope[name] for name in loads if name in scope}
+    return {name: getattr(scope[name], "compiled_as", scope[name]) for name in loads if name in scope}
 
 
 @cache

@@ -14,3 +14,13 @@ def compiled_with(**options: Any) -> Callable[[Function], Function]:
         return function
 
     return mark
+
+
+def compiled_as(substitute: Any) -> Callable[[Function], Function]:
+    """For a function that runs only as plain Python. Compiled code calls `substitute`, which must do the same."""
+
+    def mark(function: Function) -> Function:
+        function.compiled_as = substitute  # type: ignore[attr-defined]
+        return function
+
+    return mark

@@ -3,11 +3,12 @@
 Nothing is drawn from a shared generator, so any run can be replayed alone, from any step, on any machine.
 """
 
-from math import floor, lgamma, log, pi, sqrt
+from math import floor, log, pi, sqrt
 
 import numpy as np
 
 from bandit_core.maths.elementary import bits_of, quick_exp, quick_log
+from bandit_core.maths.special import lgamma
 
 Bits = np.uint64
 STRIDE = Bits(0x9E3779B97F4A7C15)

@@ -29,7 +29,9 @@ class Trial(NamedTuple):
     answer: int | None  # the arm that it stopped on
 
 
-def lone_run(experiment: Experiment, places: Sequence[int], run: int, debug: bool = False) -> "Block":
+def lone_run(
+    experiment: Experiment, places: Sequence[int], run: int, debug: bool = False, uncompiled: bool = False
+) -> "Block":
     """A block of just one run, for some of the line-up, that keeps no curves."""
     from bandit_core.engine.block import Block
     from bandit_core.engine.plan import Plan
@@ -37,7 +39,8 @@ def lone_run(experiment: Experiment, places: Sequence[int], run: int, debug: boo
     if not 0 <= run < experiment.runs:
         raise InputError(f"There is no run {run}: the {experiment.runs:,} runs are counted from 0.", "run")
     policies = [experiment.lineup[place].policy for place in places]
-    return Block(Plan(experiment, policies, bin_ends=np.empty(0, np.int64), debug=debug), range(run, run + 1))
+    no_points = np.empty(0, np.int64)
+    return Block(Plan(experiment, policies, no_points, debug, uncompiled), range(run, run + 1))
 
 
 def estimates_in(state: State, policy: Policy, model: RewardModel) -> Floats:

@@ -57,11 +57,22 @@ class Moment:
 
 
 class Replay:
-    """`policy` is a label or a place in the line-up, and `run` counts from 0."""
+    """`policy` is a label or a place in the line-up, and `run` counts from 0.
 
-    def __init__(self, experiment: Experiment, policy: int | str = 0, run: int = 0, *, debug: bool = False) -> None:
+    If `uncompiled`, it gives the same run far more slowly, but never waits for the compiler.
+    """
+
+    def __init__(
+        self,
+        experiment: Experiment,
+        policy: int | str = 0,
+        run: int = 0,
+        *,
+        debug: bool = False,
+        uncompiled: bool = False,
+    ) -> None:
         self.experiment = experiment
-        self._block = lone_run(experiment, [experiment.place(policy)], run, debug)
+        self._block = lone_run(experiment, [experiment.place(policy)], run, debug, uncompiled)
         (self._player,) = self._block.players
         self.policy = self._player.policy
         self._words = Words(experiment.scenario.reward_model, experiment.scenario.arm_names)

@@ -7,7 +7,7 @@ from typing import Any
 
 from bandit_core.analysis.results import Results
 from bandit_core.analysis.studies import Study
-from bandit_core.common.errors import BanditError
+from bandit_core.common.errors import BanditError, InputError
 from bandit_core.common.text import count_of
 from bandit_core.experiment.variants import variants
 from bandit_core.files.documents import Opened, is_partial, load_results
@@ -33,12 +33,12 @@ class Resumer:
 
     @property
     def only_adds(self) -> bool:
-        """Whether the results will hold all that the opened file does and more, and so may take its place."""
+        """Whether the results will hold all that the opened file does, and so may take its place."""
         saved = self._saved
         if not saved or saved.experiment.sweep.axes != self._experiment.sweep.axes or self._why_not(saved):
             return False
         is_same_kind = isinstance(saved, Study) == bool(self._is_study and self._experiment.sweep.axes)
-        return is_same_kind and (not saved.complete or saved.runs < self._experiment.runs)
+        return is_same_kind and (not saved.complete or "runs" in self._given)
 
     def earlier(self) -> Results | Study | None:
         """What to go on from: an interrupted run of this command, or else the file that was opened."""
@@ -51,7 +51,9 @@ class Resumer:
             if not problem:
                 self._used_file = path
                 return self._going_on(found, path.name)
-            _say(f"The runs in {path.name} are of no use: {problem}.")
+            if not self._given["rerun"]:
+                remedy = "Finish it with its own command, choose another --out, or add --rerun to replace it"
+                raise InputError(f"{path.name} holds part of another job: {problem}. {remedy}.")
         if not self._saved:
             return None
         if not (problem := self._why_not(self._saved)):

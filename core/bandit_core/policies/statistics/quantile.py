@@ -7,8 +7,9 @@ to 3e-4 of the posterior's sd. The anchor moves only when the quantile has left 
 Shapes (a, b) mean Beta(a, b), and (a, 0) means Gamma(a). `side` is 1 for the upper tail and -1 for the lower.
 """
 
-from math import erfc, exp, inf, lgamma, log, log1p, pi, sqrt
+from math import erfc, exp, inf, log, log1p, pi, sqrt
 
+from bandit_core.maths.special import lgamma
 from bandit_core.policies.state import Arm, Run
 from bandit_core.policies.statistics.posterior import beta_shapes, with_prior
 from bandit_core.worlds.reward_model import BOUNDED, GAUSSIAN, POISSON

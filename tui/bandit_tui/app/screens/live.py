@@ -124,8 +124,9 @@ class LiveScreen(PlaybackScreen):
     def tick(self, seconds: float) -> None:
         lab = self.lab
         if lab.spot.same_run(lab.watcher.spot) and not lab.error:  # time stands still until there is something to see
-            lab.playhead.advance(seconds)
-        self._follow()
+            lab.playhead.advance(seconds, is_slow=lab.plays_uncompiled)
+        if lab.compiled or lab.plays_uncompiled:  # uncompiled, it goes no further than once a frame
+            lab.watcher.go_to(lab.spot)
         if self._has_new_trace:
             self.update()
 

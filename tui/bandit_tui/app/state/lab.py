@@ -24,9 +24,10 @@ from bandit_tui.app.state.jobs import DONE, STARTING, Job, Stage, stage_of
 from bandit_tui.app.state.playhead import Playhead
 from bandit_tui.app.state.recovery import Keeper
 from bandit_tui.app.state.step_axis import StepAxis
-from bandit_tui.app.state.watcher import Spot, Watcher
+from bandit_tui.app.state.watcher import Spot, Watcher, can_play_uncompiled
 from bandit_tui.options.running import RunOptions
 
+PATIENCE_SECONDS = 0.1  # loading what is already compiled takes less
 PUBLISH_SECONDS = 0.5  # new results mean new charts, which cost far more than a frame
 
 
@@ -42,6 +43,7 @@ class Lab:
     def __init__(self, app: App[None], setup: RunOptions, on_change: Callable[[], None]) -> None:
         self._app = app
         self._published_at = 0.0
+        self._started_at = 0.0
         self._cancellers: list[Callable[[], None]] = []
         self.setup = setup
         self.begun = False  # whether the first frame is out, and slow things may start
@@ -159,6 +161,7 @@ class Lab:
         self.results = None
         self.status = STARTING
         self._published_at = 0.0
+        self._started_at = time.monotonic()
         try:
             if self.setup.plugins:
                 self.setup.load_plugins()
@@ -188,7 +191,8 @@ class Lab:
     def spot(self) -> Spot:
         step = self.playhead.step
         is_scrolled_back = self.listed_until is not None and self.listed_until < step
-        return Spot(self.experiment, self.policy, self.run, step, self.listed_until if is_scrolled_back else None)
+        listed_until = self.listed_until if is_scrolled_back else None
+        return Spot(self.experiment, self.policy, self.run, step, listed_until, self.plays_uncompiled)
 
     @property
     def compiled(self) -> bool:
@@ -198,6 +202,12 @@ class Lab:
         if self.job.running:
             return stage_of(self.job.progress) is Stage.SIMULATING
         return self.status.stage is not Stage.STARTING
+
+    @property
+    def plays_uncompiled(self) -> bool:
+        """Whether the watched run goes ahead as plain Python, since the compiler is taking a while."""
+        is_held_up = self.job.running and not self.compiled and time.monotonic() - self._started_at > PATIENCE_SECONDS
+        return is_held_up and can_play_uncompiled(self.experiment, self.policy)
 
     @property
     def error(self) -> str:

@@ -6,6 +6,7 @@ from bandit_core.experiment.model import Experiment
 
 PACES = (1, 2, 5, 10, 30, 100, 300, 1000, 3000, 10**4, 3 * 10**4, 10**5, 10**6, inf)
 WATCHABLE_PACE = 30
+SLOW_PACE = 100  # the most that an uncompiled run keeps up with
 SHOW_SECONDS = 40  # about how long a long experiment takes to play
 
 
@@ -26,10 +27,11 @@ class Playhead:
     def playing(self) -> bool:
         return not self.paused and self.step < self.steps
 
-    def advance(self, seconds: float) -> None:
+    def advance(self, seconds: float, is_slow: bool = False) -> None:
         if not self.playing:
             return
-        position = inf if self.pace == inf else self._position + seconds * self.pace
+        pace = min(self.pace, SLOW_PACE) if is_slow else self.pace
+        position = inf if pace == inf else self._position + seconds * pace
         if self.until and self._position < self.until <= position:
             position = self.until
             self.paused = True

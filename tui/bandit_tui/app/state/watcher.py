@@ -8,11 +8,13 @@ from textual.app import App
 
 from bandit_core.experiment.model import Experiment
 from bandit_core.running.replay import Moment, Pull, Replay
-from bandit_core.running.surveys import Survey
+from bandit_core.running.surveys import Survey, has_map
 from bandit_tui.app.state.jobs import failure_text
 
 JUMP_SECONDS = 0.15  # a longer jump shows where it has got to, and carries on
 STUCK_SECONDS = 1
+UNCOMPILED_STRIDE = 40  # steps in a frame. More would take the compiler's time.
+MOST_UNCOMPILED_CELLS = 2000  # of arms, or of their matrices
 LISTED = 80  # pulls, which fill the tallest pane
 
 
@@ -22,11 +24,19 @@ class Spot(NamedTuple):
     run: int
     step: int
     listed_until: int | None = None  # an earlier step, up to which pulls are wanted too
+    uncompiled: bool = False  # while the compiler is at work
 
     def same_run(self, other: "Spot | None") -> bool:
         if other is None:
             return False
         return other.experiment is self.experiment and other.policy == self.policy and other.run == self.run
+
+
+def can_play_uncompiled(experiment: Experiment, policy: int) -> bool:
+    """A plug-in waits for the compiler, which is what finds its mistakes and guards its loops."""
+    scenario = experiment.scenario
+    is_ours = experiment.lineup[policy].policy.is_built_in() and not scenario.world.users_classes
+    return is_ours and scenario.size * (scenario.feature_count + 1) ** 2 <= MOST_UNCOMPILED_CELLS
 
 
 class Watcher:
@@ -45,7 +55,7 @@ class Watcher:
     def is_at(self, wanted: Spot) -> bool:
         if self.spot is None or not wanted.same_run(self.spot):
             return False
-        has_arrived = self.spot.step == wanted.step and self.spot.listed_until == wanted.listed_until
+        has_arrived = self.spot == wanted
         return has_arrived or bool(self.error)  # a failed replay gets no further
 
     def go_to(self, wanted: Spot) -> None:
@@ -57,9 +67,13 @@ class Watcher:
             if wanted.same_run(self._errand) or not is_stuck:
                 return
             self._replay = None  # a plug-in holds up its thread, and may for ever
-        self._errand = wanted
         self._left_at = time.monotonic()
-        replay = self._replay if wanted.same_run(self.spot) else None
+        is_alike = self.spot and wanted.same_run(self.spot) and wanted.uncompiled == self.spot.uncompiled
+        replay = self._replay if is_alike else None
+        if wanted.uncompiled:
+            reached = self.spot.step if self.spot and replay else 0
+            wanted = wanted._replace(step=min(wanted.step, reached + UNCOMPILED_STRIDE), listed_until=None)
+        self._errand = wanted
         is_same_list = replay and self.spot and wanted.listed_until and wanted.listed_until == self.spot.listed_until
         pulls = self.pulls if is_same_list else ()
         self._app.run_worker(lambda: self._replay_to(wanted, replay, pulls), thread=True, group="replay")
@@ -68,13 +82,14 @@ class Watcher:
         moment = survey = None
         problem = ""
         try:
-            replay = replay or Replay(wanted.experiment, wanted.policy, wanted.run)
+            replay = replay or Replay(wanted.experiment, wanted.policy, wanted.run, uncompiled=wanted.uncompiled)
             deadline = time.monotonic() + JUMP_SECONDS
             if wanted.listed_until and not pulls:
                 pulls = replay.at(wanted.listed_until, LISTED).recent
             moment = replay.at(wanted.step, LISTED, stopped=lambda: time.monotonic() > deadline)
             moment.decision.work_out()
-            survey = replay.survey()
+            is_too_slow = wanted.uncompiled and has_map(wanted.experiment.scenario)
+            survey = None if is_too_slow else replay.survey()
         except Exception as error:
             moment = None
             problem = failure_text(error)
