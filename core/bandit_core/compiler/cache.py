@@ -78,6 +78,7 @@ def _toolchain() -> str:
         "programs.py",
         "native.py",
         "loop_guard.py",
+        "helpers.py",
         "../hooks/layout.py",
     )
     sources = [(here / name).read_bytes() for name in names]

@@ -8,6 +8,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from bandit_core.compiler.cache import jit
+from bandit_core.compiler.helpers import HelperCompiler
 from bandit_core.compiler.loop_guard import GuardedCompiler
 from bandit_core.hooks.reach import Function, Reach, globals_read, is_ours, is_stable, members_used, names_used
 
@@ -55,6 +56,8 @@ class Copier:
                 options["inline"] = "always"
             if not is_ours(function):
                 options["pipeline_class"] = GuardedCompiler
+            elif not hasattr(function, "numba_options"):  # those run faster for being optimised on their own first
+                options["pipeline_class"] = HelperCompiler
             _HELPERS[key] = jit(Copier(key[1], self._unrolls, **self._options).copy(function), **options)
         return _HELPERS[key]
 
