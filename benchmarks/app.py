@@ -41,6 +41,8 @@ def app() -> None:
         [f"First frame, {name}", f"{seconds:.2f} s, {seconds / bare['first_frame_seconds']:.1f} × a bare Textual app"]
         for name, seconds in starts.items()
     ]
+    first, second = zip(*([_wait_for_pulls(f"cache-{turn}") for _ in range(2)] for turn in range(3)), strict=True)
+    rows.append(["Pulls moving, very first start and second", f"{min(first):.1f} s, {min(second):.1f} s"])
     rows += [
         [state.title(), f"{warm[state]['bytes_per_second'] / 1000:.1f} kB/s, {warm[state]['cpu']:.0%} of a core"]
         for state in ("playing", "paused")
@@ -56,6 +58,16 @@ def _start(*arguments: str) -> pexpect.spawn:
     child.delaybeforesend = child.delayafterread = None
     child.expect("Arms: ")
     return child
+
+
+def _wait_for_pulls(cache: str) -> float:
+    environment = os.environ | {"TERM": "xterm-256color", "LANG": "C.UTF-8", "BANDIT_TUI_CACHE": cache}
+    started = time.perf_counter()
+    with pexpect.spawn(PROGRAM, env=environment, dimensions=(40, 120), timeout=120) as child:
+        child.expect("exploit|explore")
+        seconds = time.perf_counter() - started
+        child.expect("2,000 runs")  # by when the cache is filled
+    return seconds
 
 
 def _drain(child: pexpect.spawn, seconds: float) -> bytes:

@@ -56,6 +56,13 @@ def test_a_line_lies_where_its_ticks_say():
         assert all("●" in rows(tick / 100, height)[place] for place, tick in ticks.items())
 
 
+def test_of_hundreds_of_curves_the_extremes_and_the_chosen_one_are_drawn():
+    x = np.arange(1, 101)
+    lines = [Line(str(place), x, x * (place + 1.0), place, place=place) for place in range(300)]
+    plot = Plot(Chart("y", "x", (0, 100), lines, front=1), 65, 12)
+    assert plot.note == "41 of 300 curves" and {0, 1, 299} < {line.place for line in plot.chart.lines}
+
+
 def test_the_playhead_hides_the_future_but_not_the_guide():
     x = np.arange(1, 101)
     plot = Plot(Chart("y", "x", (0, 100), [Line("guide", x, x * 0.0 + 9), Line("data", x, x * 0.0, 0)]), 65, 12)

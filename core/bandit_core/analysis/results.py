@@ -74,10 +74,11 @@ class Curves:
     def merged(self, runs: int, moments: Floats) -> "Curves":
         """With a further block of runs (Chan, Golub & LeVeque 1983)."""
         total = self.runs + runs
-        shift = moments[..., 0] - self.moments[..., 0]
         merged = self.moments.copy()
-        merged[..., 0] += shift * (runs / total)
-        merged[..., 1] += moments[..., 1] + shift**2 * (self.runs * runs / total)
+        for own, more in zip(merged, moments, strict=True):  # a policy at a time, so that what is in between is small
+            shift = more[..., 0] - own[..., 0]
+            own[..., 0] += shift * (runs / total)
+            own[..., 1] += more[..., 1] + shift**2 * (self.runs * runs / total)
         return Curves(self.steps, total, merged)
 
 

@@ -1,5 +1,6 @@
 """What theory says about a scenario."""
 
+from functools import lru_cache
 from math import inf, isclose, log
 from types import SimpleNamespace
 from typing import Any
@@ -11,9 +12,15 @@ from bandit_core.policies.statistics.proportions import update_proportions
 from bandit_core.worlds.state import TrueArm
 
 
-@blaming_plugins()
 def lai_robbins(scenario: Scenario) -> float | None:
     """C such that, in the long run, no sound policy has regret below C·ln t. None where the bound does not apply."""
+    return _lai_robbins(id(scenario), scenario)
+
+
+@lru_cache(maxsize=1)  # every chart asks, and many arms take a while
+@blaming_plugins()
+def _lai_robbins(identity: int, scenario: Scenario) -> float | None:
+    """An equal scenario is not enough, since the code of its world may have changed."""
     if not scenario.first_means or not scenario.stationary or scenario.draws_truth:
         return None
     rewards = scenario.world.rewards

@@ -19,6 +19,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from llvmlite.binding import set_option
 from numba.core import inline_closurecall
 from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
@@ -55,6 +56,20 @@ def _our_settings() -> Iterator[None]:
             yield
         finally:
             numba.config.DISABLE_JIT, inline_closurecall.enable_inline_arraycall = previous
+
+
+@contextmanager
+def interleaving(vectors: int) -> Iterator[None]:
+    """Have loops work on so many vectors at once. LLVM takes this only as an option of the whole process."""
+    if not vectors:
+        yield
+        return
+    with global_compiler_lock:
+        set_option("bandit-tui", f"-force-vector-interleave={vectors}")
+        try:
+            yield
+        finally:
+            set_option("bandit-tui", "-force-vector-interleave=0")
 
 
 def jit(function: Callable[..., Any], **options: Any) -> Any:

@@ -14,6 +14,7 @@ from bandit_core.experiment.sizing import lane_count
 from bandit_core.hooks.state import Floats
 from bandit_core.measures.catalogue import kept_measures
 from bandit_core.measures.record import RunRecord, Stretch
+from bandit_core.measures.series import SERIES
 
 
 class Outcome(NamedTuple):
@@ -32,7 +33,9 @@ class Block:
         self.runs = len(runs)
         self.step = 0
         self.luck = Luck(plan, plan.experiment.first_run + runs.start, lane_count(len(runs)))
-        self.players = [Player(plan, part, self.luck, len(runs)) for part in plan.players]
+        self.moments = np.zeros((len(plan.players), len(plan.bin_ends), len(SERIES), 2))
+        pairs = zip(plan.players, self.moments, strict=True)
+        self.players = [Player(plan, part, self.luck, len(runs), moments) for part, moments in pairs]
 
     def finish(self, stopped: Callable[[], bool] = bool) -> Outcome | None:
         """Play to the end, in slices short enough to notice being stopped."""
@@ -83,7 +86,7 @@ class Block:
             in_order = record.pulls[:, : self.runs] if by_rank is None else record.pulls.take(by_rank)
             pulls[place] = in_order.sum(axis=1)
         regrets = np.array([player.score.regrets for player in self.players])
-        return Outcome(self.runs, self.moments(), totals, pulls, regrets)
+        return Outcome(self.runs, self.moments, totals, pulls, regrets)
 
     def play_until(self, step: int, stopped: Callable[[], bool]) -> bool:
         """Returns whether it got there."""
@@ -95,9 +98,6 @@ class Block:
                 player.play(self.step, stop)
             self.step = stop
         return True
-
-    def moments(self) -> Floats:
-        return np.array([player.score.moments for player in self.players])
 
     def _cells_by_rank(self, merits: Floats) -> NDArray[np.intp] | None:
         """Drawn arms have no identity across runs, so their pulls are summed by rank, best first."""

@@ -201,7 +201,7 @@ def compiled_loop(has_context: bool, can_stop: bool) -> Any:
         Mail.empty(slots=2, arms=2, lanes=2),
         Visitors(0, clock, row, no_copies(), rows, rows) if has_context else None,
         Race(0, clock, False, 1, 1, row, rows, np.zeros(1, np.int64), row, row, row) if can_stop else None,
-        Score.empty(runs=1, lanes=2, bin_ends=np.ones(2, np.int64)),
+        Score.empty(runs=1, lanes=2, bin_ends=np.ones(2, np.int64), moments=np.zeros((2, 2, 2))),
         Trace(np.zeros(1, PULL), rows, rows, False),
     )
     return compile_function(advance, types.int64(*map(typeof, examples), types.int64, types.int64))

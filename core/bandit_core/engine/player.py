@@ -39,7 +39,7 @@ def start_policy(part: Part, arms: int, lanes: int, copies: int = 1) -> Instance
 
 
 class Player:
-    def __init__(self, plan: Plan, part: Part, luck: Luck, runs: int) -> None:
+    def __init__(self, plan: Plan, part: Part, luck: Luck, runs: int, moments: Floats) -> None:
         scenario = plan.experiment.scenario
         steps = plan.experiment.steps
         model = scenario.reward_model
@@ -58,7 +58,7 @@ class Player:
         if luck.arrivals and part.features:  # matrices are worked on run by run, so a spare one is not free
             state.set(_live=runs)
         self.choose = part.program.recipe.kernels[0]
-        self.score = Score.empty(runs, luck.lanes, plan.bin_ends, plan.sampled)
+        self.score = Score.empty(runs, luck.lanes, plan.bin_ends, moments, plan.sampled)
         self._mail = Mail.empty(pending_size(scenario, steps), scenario.size, luck.lanes)
         self.stopper = Stopper(plan, self.policy, self.instance, luck) if self.policy.can_stop else None
         self._race = self.stopper.race if self.stopper else None

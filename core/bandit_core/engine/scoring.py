@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from bandit_core.hooks.state import Floats, aligned_zeros
 from bandit_core.maths.compiling import compiled_with
-from bandit_core.measures.series import BEST, OPTIMAL, REGRET, REWARD, RUNNING_OPTIMAL, RUNNING_REWARD, SERIES
+from bandit_core.measures.series import BEST, OPTIMAL, REGRET, REWARD, RUNNING_OPTIMAL, RUNNING_REWARD
 
 
 class Sums(NamedTuple):
@@ -36,9 +36,10 @@ class Score(NamedTuple):
     regrets: NDArray[np.float32]  # by sampled bin and run
 
     @classmethod
-    def empty(cls, runs: int, lanes: int, bin_ends: NDArray[np.int64], sampled: Sequence[int] = ()) -> "Score":
+    def empty(
+        cls, runs: int, lanes: int, bin_ends: NDArray[np.int64], moments: Floats, sampled: Sequence[int] = ()
+    ) -> "Score":
         sums = Sums(*aligned_zeros(len(Sums._fields), lanes))
-        moments = np.zeros((len(bin_ends), len(SERIES), 2))
         sample_rows = np.full(len(bin_ends), -1)
         sample_rows[list(sampled)] = range(len(sampled))
         return cls(*sums, runs, bin_ends, moments, sample_rows, np.empty((len(sampled), runs), np.float32))

@@ -148,7 +148,7 @@ class Experiment(Settings):
         """What this key of a sweep names."""
         return target_of(key, self.scenario, [contender.policy for contender in self.lineup])
 
-    @property
+    @cached_property
     def labels(self) -> list[str]:
         return [contender.label for contender in self.lineup]
 

@@ -144,9 +144,7 @@ def _rule_x(axes: Axes, chart: Chart, styling: Styling) -> None:
     if not chart.log_x:  # long labels leave room for fewer
         are_whole = all((np.asarray(line.x) % 1 == 0).all() for line in chart.lines if not line.is_upright)
         room = axes.xaxis.get_tick_space() * 3 // max(len(f"{high:,.0f}"), 3)
-        axes.xaxis.set_major_locator(
-            MaxNLocator(min(max(room, 3), 7) + 1, steps=[1, 2, 2.5, 5, 10], integer=are_whole)
-        )
+        axes.xaxis.set_major_locator(MaxNLocator(min(max(room, 3), 7) + 1, steps=[1, 2, 2.5, 5, 10], integer=are_whole))
     if chart.ticks:  # doublings
         powers = range(ceil(log2(low)), floor(log2(high)) + 1)
         shown = [2.0**power for power in powers[:: ceil(len(powers) / max(axes.xaxis.get_tick_space(), 2)) or 1]]

@@ -168,7 +168,7 @@ class _Job:
         if not curves and 0 in live and live[0].step:
             ends = bin_ends(steps)
             ends = ends[ends <= live[0].step]
-            curves = Curves(ends, live[0].runs, live[0].moments()[:, : len(ends)])
+            curves = Curves(ends, live[0].runs, live[0].moments[:, : len(ends)])
         new = done - self._missing.start
         left = (time.perf_counter() - self._started) * (self._missing.stop - done) / new if new else None
         return Progress(self._stage, done / self._experiment.runs, left, results, curves)

@@ -1,7 +1,5 @@
 """What `run` and `sweep` print for a reader."""
 
-from collections.abc import Sequence
-
 from bandit_core.analysis.charts import Chart, ChartName, results_chart, study_chart
 from bandit_core.analysis.results import Results
 from bandit_core.analysis.studies import Study
@@ -40,7 +38,7 @@ def _print_heading(printer: Printer, experiment: Experiment) -> None:
         printer.rows([*reading_rows(experiment.scenario, printer.width, MOST_ARMS), []])
 
 
-def print_results(printer: Printer, results: Results, columns: Sequence[str] | None = None) -> None:
+def print_results(printer: Printer, results: Results, columns: tuple[str, ...] | None = None) -> None:
     _print_heading(printer, results.experiment)
     method = wrapped(method_of(results), printer.width, "dim")
     ranking = ranking_rows(results, printer.table_width, names=columns)

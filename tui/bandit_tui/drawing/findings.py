@@ -1,6 +1,7 @@
 """Tables and small pictures of results."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from rich.cells import cell_len
@@ -20,23 +21,32 @@ def _name(label: str, slot: int, action: str = "") -> Span:
     return Span(f"{marker(slot)} {label}", slot, action)
 
 
-def ranking_rows(
-    results: Results, width: int, chosen: int | None = None, names: Sequence[str] | None = None
-) -> list[Row]:
+@lru_cache(maxsize=1)  # choosing another policy draws the table again
+def _figures(results: Results, names: tuple[str, ...] | None) -> tuple[list[str], list[list[str]]]:
+    """The headings, and each policy's figures."""
     columns = columns_of(results, names)
+    places = range(len(results.labels))
+    texts = [[column.figure(results.per_run(column.measure, place)) for column in columns] for place in places]
+    return [column.heading for column in columns], texts
+
+
+def ranking_rows(
+    results: Results, width: int, chosen: int | None = None, names: tuple[str, ...] | None = None
+) -> list[Row]:
+    headings, texts = _figures(results, names)
     colours = results.experiment.colours
     body = []
     for rank, place in enumerate(results.ranking(), 1):
         action = f"watch({place})"
         role = "strong" if place == chosen else ""
-        figures = [Span(column.figure(results.per_run(column.measure, place)), role, action) for column in columns]
+        figures = [Span(text, role, action) for text in texts[place]]
         pointer = ""
         if chosen is not None:
             pointer = "▶" if place == chosen else " "
         body.append(
             [Span(f"{pointer}{rank}", role, action), _name(results.labels[place], colours[place], action), *figures]
         )
-    return table(["", "Policy", *(column.heading for column in columns)], body, width, left=2)
+    return table(["", "Policy", *headings], body, width, left=2)
 
 
 def spread_rows(results: Results, width: int) -> list[Row]:

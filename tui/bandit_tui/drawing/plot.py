@@ -1,5 +1,6 @@
 """A chart in text cells. It is drawn once, and then shown up to any step at almost no cost."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -17,14 +18,15 @@ from bandit_tui.drawing.strips import strip_height, strip_lines
 
 BLANK = Span(" ", "faint")
 WIDEST_LABEL = 9
+MOST_CURVES = 40
 MARKER_SPACING = 24
 THINNEST_BAND = 0.6  # in cells. A thinner one is hidden by its curve, and would shade only stray cells.
 
 
 class Plot:
     def __init__(self, chart: Chart, width: int, height: int) -> None:
+        chart, self.note = _thinned(chart)
         self.chart = chart
-        self.note = ""
         self._ruled = height - strip_height(chart.strip) >= 10  # a short chart gives the line of the axis to the data
         axis_rows = 2 if self._ruled else 1
         self._height = max(1, height - axis_rows - strip_height(chart.strip))
@@ -215,6 +217,17 @@ class Plot:
         moved = [alone[abs(alone - column).argmin()] for column in even]
         uncrowded = [column for previous, column in pairwise(moved) if column - previous > spacing // 3]
         return moved[:1] + uncrowded
+
+
+def _thinned(chart: Chart) -> tuple[Chart, str]:
+    """Hundreds of curves are one blot, and slow. Keep the chosen one, and others from the lowest to the highest."""
+    series = [line for line in chart.lines if line.place is not None and len(line.y)]
+    if len(series) <= MOST_CURVES or chart.strip:
+        return chart, ""
+    series.sort(key=lambda line: line.y[-1])
+    kept = {series[round(rank)].place for rank in np.linspace(0, len(series) - 1, MOST_CURVES)} | {chart.front}
+    lines = [line for line in chart.lines if line.place is None or line.place in kept]
+    return replace(chart, lines=lines), f"{sum(line.place is not None for line in lines)} of {len(series)} curves"
 
 
 def _role(line: Line, pen: int) -> Role:
