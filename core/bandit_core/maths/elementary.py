@@ -1,6 +1,7 @@
-"""exp and log without branches or library calls, so that the compiler can work on eight runs in one instruction."""
+"""exp and log without branches or library calls, so that the compiler can work on eight runs in one instruction.
 
-from math import floor
+Whole numbers pass through 32 bits, since without AVX-512 no vector instruction converts those of 64 to or from floats.
+"""
 
 import numpy as np
 
@@ -20,14 +21,14 @@ def quick_exp(x: float) -> float:
     """e^x to 15 digits. It gives 0 below -708 and stays finite above 709."""
     at_least_lowest = x if x > -708 else -708.0
     inside = 709.0 if x > 709 else at_least_lowest
-    twos = floor(inside * 1.4426950408889634 + 0.5)
+    twos = float(np.floor(inside * 1.4426950408889634 + 0.5))
     r = inside - twos * LN2_HIGH - twos * LN2_LOW
     r2 = r * r
     r4 = r2 * r2
     low = 1 + r + r2 * (1 / 2 + r * (1 / 6))
     middle = 1 / 24 + r * (1 / 120) + r2 * (1 / 720 + r * (1 / 5040))
     high = 1 / 40320 + r * (1 / 362880) + r2 * (1 / 3628800 + r * (1 / 39916800)) + r4 * (1 / 479001600)
-    value = (low + r4 * (middle + r4 * high)) * float_of((twos + 1023) << 52)
+    value = (low + r4 * (middle + r4 * high)) * float_of((int(np.int32(twos)) + 1023) << 52)
     zero_or_nan = 0.0 if x <= -708 else x
     return value if x > -708 else zero_or_nan
 
@@ -35,8 +36,9 @@ def quick_exp(x: float) -> float:
 def quick_log(x: float) -> float:
     """ln x to 15 digits, for finite x > 0. At 0 it gives -709, so that 0 * quick_log(0) is 0."""
     bits = bits_of(x)
-    twos = (bits - SQRT_HALF_BITS) >> 52
-    fraction = float_of(bits - (twos << 52))
+    exponent = (bits - SQRT_HALF_BITS) >> 52
+    fraction = float_of(bits - (exponent << 52))
+    twos = float(np.int32(exponent))
     s = (fraction - 1) / (fraction + 1)
     z = s * s
     z2 = z * z

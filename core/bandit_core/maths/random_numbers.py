@@ -14,6 +14,7 @@ Bits = np.uint64
 STRIDE = Bits(0x9E3779B97F4A7C15)
 FIRST_MIXER = Bits(0xBF58476D1CE4E5B9)
 SECOND_MIXER = Bits(0x94D049BB133111EB)
+BITS_OF_ONE = Bits(0x3FF0000000000000)
 # Below this mean, counting up from 0 is quickest. Above it, Hörmann's rejection samplers take constant time.
 SMALL_COUNT = 12
 
@@ -27,12 +28,13 @@ def random_bits(key: Bits, counter: int) -> Bits:
 
 def uniform(bits: Bits) -> float:
     """Strictly between 0 and 1."""
-    return (np.int64(bits >> Bits(12)) + 0.5) * 2.0**-52
+    from_1_to_2 = Bits((bits >> Bits(12)) | BITS_OF_ONE).view(np.float64)  # which needs no conversion
+    return from_1_to_2 - (1 - 2.0**-53)
 
 
 def normal(bits: Bits) -> float:
     """Box and Muller's transform of the two halves of `bits`."""
-    radius = sqrt(-2 * quick_log((np.int64(bits >> Bits(32)) + 0.5) * 2.0**-32))
+    radius = sqrt(-2 * quick_log((np.uint32(bits >> Bits(32)) + 0.5) * 2.0**-32))
     angle = (np.int32(bits & Bits(0x7FFFFFFF)) + 0.5) * (pi * 2.0**-31) - pi / 2
     z = angle * angle
     z2 = z * z
