@@ -258,7 +258,7 @@ async def test_a_lesson_plays_to_its_end_in_a_small_window(name, hurried):
 def hurried(monkeypatch):
     """Each frame plays an hour's worth of steps."""
     advance = Playhead.advance
-    monkeypatch.setattr(Playhead, "advance", lambda playhead, seconds: advance(playhead, 3600))
+    monkeypatch.setattr(Playhead, "advance", lambda playhead, seconds, is_slow=False: advance(playhead, 3600))
 
 
 @synchronous

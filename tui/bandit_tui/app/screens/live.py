@@ -114,7 +114,9 @@ class LiveScreen(PlaybackScreen):
             height = min(max(arms + 3, ARMS_HEIGHT_OVER_A_CONTEXT), LEAST_ARMS_HEIGHT)
         if not self.has_class("compact"):
             share = ARMS_SHARE_OVER_A_CONTEXT if scenario.context else ARMS_SHARE
-            most = int(share * self.query_one("#stage").size.height)
+            # As if the legend had one line, so that the arms do not jump when it grows with the first curves.
+            room = self.query_one("#stage").size.height + self.canvas("legend").size.height - 1
+            most = int(share * room)
             height = max(arms * rows_for_an_arm(arms, most - 2) + 3, LEAST_ARMS_HEIGHT)
             if self.has_class("tracing"):
                 height = max(height, LEAST_TRACE_HEIGHT)
