@@ -9,7 +9,7 @@ import numpy as np
 
 from bandit_core.analysis.gains import paired_lead
 from bandit_core.analysis.results import Results
-from bandit_core.analysis.stopping_verdicts import MOST_CUT_OFF
+from bandit_core.analysis.stopping_verdicts import enough_stopped
 from bandit_core.analysis.studies import Point, Study, StudyCurve
 from bandit_core.analysis.tables import Column, columns_named, columns_of
 from bandit_core.common.text import fraction
@@ -97,7 +97,7 @@ def _cells(column: Column, sources: Sequence[Source], sign: float) -> list[Cell]
     merits = [MEASURES[column.measure].merits(values, sign) for values in per_run]
     best = int(np.argmax([each.mean() for each in merits]))
     has_a_test = column.share is None and min(map(len, per_run)) > 1
-    is_cut_off = column.measure == "stop_step" and sources[best]("stopped").mean() < 1 - MOST_CUT_OFF
+    is_cut_off = column.measure == "stop_step" and not enough_stopped(sources[best]("stopped"))
     marks = [_mark(merits[best], each, len(merits)) if has_a_test and not is_cut_off else "" for each in merits]
     is_a_draw = set(marks) == {"best"}
     return [Cell(column.figure(values), "" if is_a_draw else mark) for values, mark in zip(per_run, marks, strict=True)]

@@ -127,8 +127,7 @@ class Results(Shown):
 
     def per_run(self, measure: str, policy: int | str = 0) -> Floats:
         check_known("measure", measure, MEASURES)
-        if not MEASURES[measure].exists_in(self.experiment.setting):
-            raise InputError(f"{measure} needs {MEASURES[measure].needs}, which this scenario lacks.", "measure")
+        MEASURES[measure].check_exists_in(self.experiment.setting)
         otherwise = MEASURES[measure].otherwise
         if otherwise and not MEASURES[measure].applies(self.experiment.setting):
             return otherwise(self.per_run("regret", policy), self.experiment.setting)

@@ -6,6 +6,7 @@ from bandit_core.analysis.gains import paired_lead
 from bandit_core.analysis.results import Results, critical_value
 from bandit_core.analysis.studies import Study
 from bandit_core.common.text import listed, percent, with_margin
+from bandit_core.hooks.state import Floats
 
 MOST_CUT_OFF = 0.05  # of a policy's runs, for its mean time to be trusted
 MOST_NAMED = 4
@@ -45,14 +46,16 @@ def _shares(results: Results, measure: str, places: list[int]) -> str:
 
 
 def _names(results: Results, places: list[int]) -> str:
-    labels = [results.labels[place] for place in places]
-    return listed(
-        labels if len(labels) <= MOST_NAMED else [*labels[: MOST_NAMED - 1], f"{len(labels) - MOST_NAMED + 1} more"]
-    )
+    return listed([results.labels[place] for place in places], MOST_NAMED)
+
+
+def enough_stopped(has_stopped: Floats) -> bool:
+    """For the mean time of these runs to be trusted."""
+    return bool(has_stopped.mean() >= 1 - MOST_CUT_OFF - 1e-9)
 
 
 def _has_a_mean_time(results: Results, place: int) -> bool:
-    return results.estimate("stopped", place).mean >= 1 - MOST_CUT_OFF - 1e-9
+    return enough_stopped(results.per_run("stopped", place))
 
 
 def cut_off_notice(study: Study) -> list[str]:

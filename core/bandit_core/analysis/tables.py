@@ -8,7 +8,7 @@ import numpy as np
 
 from bandit_core.analysis.results import Estimate, Results
 from bandit_core.analysis.studies import Study
-from bandit_core.common.errors import InputError, check_known
+from bandit_core.common.errors import check_known
 from bandit_core.common.text import count_of, listed, number, percent, with_margin
 from bandit_core.experiment.model import Experiment
 from bandit_core.hooks.state import Floats
@@ -38,8 +38,7 @@ def columns_named(names: Sequence[str], experiment: Experiment) -> list[Column]:
             columns.append(Column(heading, "regret", 0.5 if name == "median" else float(name[1:]) / 100))
         else:
             check_known("column", name, [*MEASURES, "median", "p90"])
-            if not MEASURES[name].exists_in(experiment.setting):
-                raise InputError(f"{name} needs {MEASURES[name].needs}, which this scenario lacks.", "columns")
+            MEASURES[name].check_exists_in(experiment.setting, "columns")
             columns.append(Column(MEASURES[name].heading, name))
     return columns
 

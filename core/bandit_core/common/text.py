@@ -88,8 +88,10 @@ def count_of(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(items: Sequence[str]) -> str:
-    """Such as "a, b and c"."""
+def listed(items: Sequence[str], most: int | None = None) -> str:
+    """Such as "a, b and c" or, past `most` items, "a, b and 5 more"."""
+    if most and len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
     if len(items) < 2:
         return "".join(items)
     *others, last = items

@@ -10,15 +10,8 @@ from bandit_core.common.errors import InputError
 from bandit_core.common.limits import MAX_SWEEP_VALUES
 from bandit_core.common.text import brief
 
-COUNTS = (
-    "runs",
-    "steps",
-    "seed",
-    "first_run",
-    "score_from",
-    "step",
-    "run",
-)  # never lists, so a comma in them groups thousands
+# Never lists, so a comma in them groups thousands.
+COUNTS = ("runs", "steps", "seed", "first_run", "score_from", "step", "run")
 LISTS = re.compile(r"\[\s*(\[[^][]*\]\s*,?\s*)+\]")  # such as [[1, 2], [3, 4]]
 RANGE = re.compile(r"(?P<first>.+?)\.\.(?P<last>[^:]+):(?P<count>\d{1,3})(?P<log>:log)?")
 

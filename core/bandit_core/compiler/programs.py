@@ -49,10 +49,8 @@ class Program:
 def compile_function(function: Callable[..., Any], signature: Any) -> Any:
     """A function of arrays and numbers, compiled to run without the GIL. Its arguments' types are not checked."""
     digest = Reach([function]).digest(str(signature))
-    options: dict[str, Any] = {
-        "error_model": "numpy",
-        "_nrt": False,
-    }  # it allocates nothing, so it need not count references
+    # It allocates nothing, so it need not count references.
+    options: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
     copy = Copier(digest, **options).copy(function)
     _COMPILED[digest] = compile_cached(copy, signature, digest, nogil=True, no_cfunc_wrapper=True, **options)
     return _COMPILED[digest].get_overload(signature)  # past the dispatcher, which takes longer than a short slice

@@ -165,7 +165,4 @@ def _check_size(features: list[FeatureColumn], chosen: list[Column]) -> None:
 
 
 def _names(columns: list[Column]) -> str:
-    names = [f"'{column.name[:40]}'" for column in columns]
-    return listed(
-        names if len(names) <= MOST_NAMED else [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1} more"]
-    )
+    return listed([f"'{column.name[:40]}'" for column in columns], MOST_NAMED)

@@ -103,9 +103,7 @@ class Experiment(Settings):
         policies = [contender.policy for contender in self.lineup]
         for policy in policies:
             self._check_pairing(policy)
-        if not MEASURES[self.sweep.measure].exists_in(self.setting):
-            measure = MEASURES[self.sweep.measure]
-            raise InputError(f"{measure.name} needs {measure.needs}, which this scenario lacks. Use regret.", "measure")
+        MEASURES[self.sweep.measure].check_exists_in(self.setting, remedy="Use regret.")
         check_memory(self.scenario, policies, self.runs, self.setting)
         return self
 

@@ -82,9 +82,8 @@ def slots_of(layout: Layout) -> tuple[dict[tuple[str, str], int], int]:
     widths = {("header", name): 1 for name in (*layout.all_wholes(), *layout.reals)}
     widths |= {("parameter", each.name): 2 if each.listed else 1 for each in layout.parameters}
     widths |= {("buffer", each.name): 1 + each.dimensions for each in layout.buffers}
-    widths |= {
-        ("run", each.name): 1 + len(each.sizes) for each in layout.run_arrays
-    }  # its place in the store, and its shape
+    # An array has its place in the store, and its shape.
+    widths |= {("run", each.name): 1 + len(each.sizes) for each in layout.run_arrays}
     widths |= {("arm", each.name): 1 + len(each.sizes) for each in layout.arm_arrays}
     slots = {}
     used = 0

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from bandit_core.common.errors import InputError
 from bandit_core.hooks.state import Floats
 from bandit_core.measures.record import RunRecord, Setting
 
@@ -26,6 +27,10 @@ class Measure:
 
     def exists_in(self, setting: Setting) -> bool:
         return self.needs != ("one best arm" if setting.has_context else "a context")
+
+    def check_exists_in(self, setting: Setting, field: str = "measure", remedy: str = "") -> None:
+        if not self.exists_in(setting):
+            raise InputError(f"{self.name} needs {self.needs}, which this scenario lacks. {remedy}".rstrip(), field)
 
     def merit(self, value: float, sign: float) -> float:
         """Higher is better. `sign` is -1 for a scenario that minimises."""

@@ -21,7 +21,6 @@ class Tally:
 
     def __init__(self, experiment: Experiment, code: tuple[str, ...]) -> None:
         policies = len(experiment.lineup)
-        self.runs = 0
         self.curves: Curves | None = None
         self._experiment = experiment
         self._code = code
@@ -33,6 +32,10 @@ class Tally:
         sampled_steps = self._steps[sampled_points(self._steps)]
         regrets = np.empty((policies, len(sampled_steps), min(experiment.runs, SAMPLED_RUNS)), np.float32)
         self._sample: RegretSample | None = RegretSample(sampled_steps, regrets)
+
+    @property
+    def runs(self) -> int:
+        return self.curves.runs if self.curves else 0
 
     def add(self, outcome: "Outcome") -> None:
         self._add(outcome.runs, outcome.moments, outcome.totals, outcome.pulls, outcome.regrets)
@@ -49,13 +52,12 @@ class Tally:
     ) -> None:
         self._totals[:, :, self.runs : self.runs + runs] = totals
         self._pulls += pulls
-        self.curves = self.curves.merged(runs, moments) if self.curves else Curves(self._steps, runs, moments)
         if self._sample and regrets is not None:
             room = self._sample.regrets[:, :, self.runs : self.runs + runs]
             room[:] = _thinned(regrets, room.shape[2])
         else:
             self._sample = None
-        self.runs += runs
+        self.curves = self.curves.merged(runs, moments) if self.curves else Curves(self._steps, runs, moments)
 
     def results(self, seconds: float = 0.0) -> Results | None:
         """`seconds` were spent on the outcomes."""

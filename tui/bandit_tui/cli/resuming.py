@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from bandit_core.analysis.results import Results
 from bandit_core.analysis.studies import Study
 from bandit_core.common.errors import BanditError, InputError
 from bandit_core.common.text import count_of
+from bandit_core.experiment.model import Experiment
 from bandit_core.experiment.variants import variants
 from bandit_core.files.documents import Opened, is_partial, load_results
 from bandit_core.files.exports import export
@@ -27,9 +29,12 @@ class Resumer:
         self._used_file: Path | None = None
         self.latest: Results | Study | None = None  # the runs that are in
 
+    @cached_property
+    def _first_to_run(self) -> Experiment:
+        return variants(self._experiment)[0] if self._is_study else self._experiment
+
     def _why_not(self, found: Results | Study) -> str:
-        first_run = variants(self._experiment)[0] if self._is_study else self._experiment
-        return why_not_a_start(_parts_of(found)[0], first_run)
+        return why_not_a_start(_parts_of(found)[0], self._first_to_run)
 
     @property
     def only_adds(self) -> bool:

@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bandit_core.common.text import count_of
 from bandit_core.hooks.state import Floats
 
 
@@ -36,7 +37,7 @@ class Context:
         raise NotImplementedError
 
     def summary(self) -> str:
-        raise NotImplementedError
+        return count_of(self.size, "feature")
 
     def facts(self, visitor: Visitor) -> list[str]:
         """What a policy is told of a visitor, as a person would read it."""

@@ -5,7 +5,6 @@ from math import inf
 
 from bandit_core.common.errors import InputError
 from bandit_core.common.settings import Settings
-from bandit_core.common.text import count_of
 from bandit_core.hooks.hooked import parameter
 from bandit_core.worlds.contexts.base import Context, Visitor
 from bandit_core.worlds.contract import Real, Rewards, Size
@@ -36,9 +35,6 @@ class DrawnFeatures(Context):
     @property
     def size(self) -> int:
         return self.features
-
-    def summary(self) -> str:
-        return count_of(self.size, "feature")
 
     def facts(self, visitor: Visitor) -> list[str]:
         return [f"x{place}={value:+.2f}" for place, value in enumerate(visitor.x.tolist(), 1)]

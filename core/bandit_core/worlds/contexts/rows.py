@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bandit_core.common.errors import InputError
-from bandit_core.common.text import count_of, printable
+from bandit_core.common.text import printable
 from bandit_core.worlds.contexts.base import Context, Visitor
 
 
@@ -52,9 +52,6 @@ class LabelledRows(Context):
     @property
     def size(self) -> int:
         return self.features
-
-    def summary(self) -> str:
-        return count_of(self.size, "feature")
 
     def facts(self, visitor: Visitor) -> list[str]:
         facts = []
