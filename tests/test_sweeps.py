@@ -141,3 +141,9 @@ async def test_the_app_sweeps_two_keys_and_adopts_only_a_parameter():
         await user.press("a")
         assert (user.app.current_mode, user.lab.experiment.lineup[0].policy.c) == ("results", 1)
         assert not user.lab.experiment.sweep.axes and user.lab.results.complete
+
+
+@pytest.mark.parametrize(("key", "heading"), [("ucb.c", "c"), ("means.2", "means.2")])
+def test_the_column_of_values_is_headed_without_the_policys_name(cli, key, heading):
+    lines = cli("sweep", *OPTIONS, "--over", f"{key}=0.1,0.2").out.splitlines()
+    assert [heading, "Regret"] in [line.split()[:2] for line in lines]

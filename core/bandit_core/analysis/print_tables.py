@@ -64,7 +64,7 @@ def _study_table(study: Study, names: Sequence[str] | None) -> Table:
     keys = list(study.curves[0].points[0].settings)
     pairs = [(curve, point) for curve in study.curves for point in curve.points]
     if study.has_best:
-        headings = ["Policy", *(study.experiment.sweep.varied[:1] or ["Value"])]
+        headings = ["Policy", study.heading]
         groups = [[(curve, point) for point in curve.points] for curve in study.curves]
     else:
         headings = [*keys, "Policy"]

@@ -69,6 +69,14 @@ class Study(Shown):
         """Whether its curves run along a parameter of the policies."""
         return not any(key in self._settings[0] for key in self.experiment.sweep.varied[:1])
 
+    @property
+    def heading(self) -> str:
+        """Of the column of values. A parameter goes without its policy's name, which its curve has."""
+        if not self.experiment.sweep.axes:
+            return "Value"
+        key = self.experiment.sweep.varied[0]
+        return self.experiment.target(key).key if self.has_best else key
+
     @cached_property
     def _lined_up(self) -> Experiment:
         """Its line-up has every setting of a swept parameter."""

@@ -101,7 +101,7 @@ def best_settings_rows(study: Study, width: int, chosen: int) -> list[Row]:
 
 def all_settings_rows(study: Study, width: int, chosen: int | None = None) -> list[Row]:
     """Each curve's settings under its name, with how far each is from the curve's best, or else with quantiles."""
-    header = [next(iter(study.experiment.sweep.varied), "Value"), MEASURES[study.measure].heading]
+    header = [study.heading, MEASURES[study.measure].heading]
     has_quantiles = not study.has_best and study.measure == "regret" and study.runs > 1
     quantiles = columns_named(["regret", "median", "p90"], study.experiment)[1:] if has_quantiles else []
     header += ["Vs best"] if study.has_best else [column.heading for column in quantiles]
