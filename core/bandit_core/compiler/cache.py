@@ -32,7 +32,7 @@ compiling = threading.Event()  # set during real compiling, as opposed to loadin
 
 def compile_cached(function: Callable[..., Any], signature: Any, digest: str | None, **options: Any) -> Any:
     """The compiled function. Without a digest, or a folder that can be written, it is compiled afresh."""
-    with _our_settings(), warnings.catch_warnings():
+    with _our_settings(), _interleaving(), warnings.catch_warnings():
         warnings.simplefilter("ignore", numba.NumbaWarning)
         try:
             if digest:
@@ -59,17 +59,16 @@ def _our_settings() -> Iterator[None]:
 
 
 @contextmanager
-def interleaving(vectors: int) -> Iterator[None]:
-    """Have loops work on so many vectors at once. LLVM takes this only as an option of the whole process."""
-    if not vectors:
+def _interleaving() -> Iterator[None]:
+    """Have loops work on two vectors at once. LLVM takes this only as an option of the whole process.
+
+    A logarithm or a draw is one long chain of steps that wait for each other, so a second vector comes nearly free.
+    """
+    set_option("bandit-tui", "-force-vector-interleave=2")
+    try:
         yield
-        return
-    with global_compiler_lock:
-        set_option("bandit-tui", f"-force-vector-interleave={vectors}")
-        try:
-            yield
-        finally:
-            set_option("bandit-tui", "-force-vector-interleave=0")
+    finally:
+        set_option("bandit-tui", "-force-vector-interleave=0")
 
 
 def jit(function: Callable[..., Any], **options: Any) -> Any:
@@ -86,17 +85,7 @@ def _root() -> Path:
 def _toolchain() -> str:
     """What shapes machine code besides the function's own source."""
     here = Path(__file__).parent
-    names = (
-        "views.py",
-        "sequences.py",
-        "sources.py",
-        "programs.py",
-        "native.py",
-        "loop_guard.py",
-        "helpers.py",
-        "../hooks/layout.py",
-    )
-    sources = [(here / name).read_bytes() for name in names]
+    sources = [path.read_bytes() for path in [*sorted(here.glob("*.py")), here.parent / "hooks" / "layout.py"]]
     settings = {name: value for name, value in vars(numba.config).items() if name.isupper() and name not in HARMLESS}
     facts = (sources, str(here), sys.version, numba.__version__, np.__version__, sorted(settings.items()))
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:12]

@@ -36,6 +36,22 @@ def call_kernel(address: int, header: Any) -> bool:
     return caller_of(address, header.ctypes.data)()
 
 
+@intrinsic
+def _expect_true(typing_context: Any, condition: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bit = ir.IntType(1)
+        expect = builder.module.declare_intrinsic("llvm.expect", [bit], ir.FunctionType(bit, [bit, bit]))
+        return builder.call(expect, [arguments[0], cgutils.true_bit])
+
+    return types.boolean(types.boolean), generate
+
+
+@compiled_as(_expect_true)
+def usually(condition: bool) -> bool:
+    """Tells the compiler so. It would take a branch for a half chance, and find vectors too dear without AVX-512."""
+    return condition
+
+
 def caller_of(address: int, header: int) -> Callable[[], bool]:
     """For repeated calls from Python, without the GIL."""
     kernel = _KERNEL_TYPE(address)

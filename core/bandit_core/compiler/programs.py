@@ -10,7 +10,7 @@ from numba import types
 
 from bandit_core.common.errors import PolicyError
 from bandit_core.compiler import sequences  # noqa: F401 (it registers itself with Numba)
-from bandit_core.compiler.cache import compile_cached, interleaving
+from bandit_core.compiler.cache import compile_cached
 from bandit_core.compiler.diagnostics import compile_message
 from bandit_core.compiler.mistakes import check_class
 from bandit_core.compiler.native import address_of
@@ -37,7 +37,6 @@ class Recipe:
     kernels: tuple[Kernel, ...]
     run_class: type[Fields]
     arm_class: type[Fields] | None = None
-    vectors_at_once: int = 0  # in the loops of its first kernel. By default the compiler decides.
 
 
 @dataclass(frozen=True)
@@ -91,9 +90,7 @@ def _compile(recipe: Recipe, reach: Reach) -> dict[Kernel, int]:
     }
     flags = tuple((name, value) for name, value in constants.items() if type(value) in (bool, int, float))
     run_methods = methods_of(recipe.run_class)
-    digest = reach.digest(
-        recipe.layout, flags, is_users, recipe.vectors_at_once, Reach([*recipe.kernels, *run_methods.values()]).digest()
-    )
+    digest = reach.digest(recipe.layout, flags, is_users, Reach([*recipe.kernels, *run_methods.values()]).digest())
     if not reach.cacheable:
         digest += f"_{id(reach):x}"
         _UNCACHED.append(reach)  # so that its id is not used again
@@ -111,7 +108,6 @@ def _compile(recipe: Recipe, reach: Reach) -> dict[Kernel, int]:
         compiled = []
         for place, kernel in enumerate(recipe.kernels):
             key = f"{digest}{place}" if reach.cacheable else None
-            with interleaving(0 if place else recipe.vectors_at_once):
-                compiled.append(compile_cached(copier.copy(kernel), signature, key, **options))
+            compiled.append(compile_cached(copier.copy(kernel), signature, key, **options))
         _COMPILED[digest] = compiled
     return dict(zip(recipe.kernels, map(address_of, _COMPILED[digest]), strict=True))

@@ -8,6 +8,7 @@ from math import inf
 
 import numpy as np
 
+from bandit_core.compiler.native import usually
 from bandit_core.hooks.state import Frame
 from bandit_core.maths.elementary import quick_exp
 from bandit_core.maths.random_numbers import Bits, random_bits
@@ -52,7 +53,7 @@ def end_step(frame: Frame) -> bool:
     sound = True
     for lane in range(frame._live):
         run = frame.runs[lane]
-        run.choice = frame.owner.choose(run, int(run.choice))
+        run.choice = frame.owner.choose(run, int(np.int32(run.choice)))
         sound &= (run.choice >= 0) & (run.choice < run.k)
     if frame._has_floor and sound:
         for lane in range(frame._live):
@@ -99,20 +100,21 @@ def choose_by_index(frame: Frame) -> bool:
 def score_arm(policy: IndexPolicy, arm: Arm, run: Run) -> None:
     goes_first = run._tries_each_arm and arm.n == 0
     # Draws vectorise only if every run makes them, so they are made for untried arms too.
-    index = policy.index(arm, run) if run._defers_rejections or not goes_first else inf
+    index = policy.index(arm, run) if run._defers_rejections or usually(not goes_first) else inf
     arm.score = inf if goes_first else index
 
 
 def rank_arm(arm: Arm, run: Run) -> bool:
     """Keep the top score so far, the first arm to reach it, and how many have."""
-    # Loading all of them first, and storing always, leaves no branch.
+    # Loading all of them first, and storing always, leaves no branch. Adding 0 keeps the compiler from making a masked
+    # store of a value that may be the old one, which is slow without AVX-512.
     score = arm.score
     top = run._top_score
     ties = run._ties
     choice = run.choice
-    run.choice = float(arm.number) if score > top else choice
-    run._ties = 1.0 if score > top else ties + (score == top)
-    run._top_score = score if score > top else top
+    run.choice = (float(arm.number) if score > top else choice) + 0.0
+    run._ties = 1.0 if score > top else ties + (1.0 if score == top else 0.0)
+    run._top_score = (score if score > top else top) + 0.0
     return bool(score == score)
 
 

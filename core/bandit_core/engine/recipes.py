@@ -15,10 +15,9 @@ from bandit_core.policies.contract import ChancePolicy, Policy
 from bandit_core.policies.declarations import declared_by
 from bandit_core.policies.features import sees_features
 from bandit_core.policies.state import FEW_FEATURES, REALS, WHOLES, Arm, Run
-from bandit_core.policies.statistics.divergence import kl_bound
 from bandit_core.policies.statistics.posterior import posterior_draw
 from bandit_core.worlds.contract import Motion, Rewards
-from bandit_core.worlds.reward_model import BOUNDED, GAUSSIAN, RewardModel
+from bandit_core.worlds.reward_model import BOUNDED, RewardModel
 from bandit_core.worlds.state import WorldRun
 
 DRAWS = {"posterior_draw", "random", "normal", "any_arm", "bits", "beta", "gamma", "binomial", "leader"}
@@ -83,10 +82,8 @@ def _policy_recipe(
         layout = layout._replace(fixed_lengths=_lengths_for(layout, few_features))
     choose = policy_kernels.choose_by_chance if by_chance else policy_kernels.choose_by_index
     kernels = (choose, policy_kernels.learn, policy_kernels.answer)
-    # A KL bound is one long chain of steps that wait for each other, so a second vector comes nearly free.
-    vectors_at_once = 2 if kl_bound in reach.functions and family != GAUSSIAN else 0
     all_kernels = (*kernels, policy_kernels.judge) if kind.has_own_rule() else kernels
-    return Recipe(kind, layout, all_kernels, Run, Arm, vectors_at_once)
+    return Recipe(kind, layout, all_kernels, Run, Arm)
 
 
 def _lengths_for(layout: Layout, features: int) -> tuple[tuple[tuple[str, str], int], ...]:

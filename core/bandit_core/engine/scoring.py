@@ -98,7 +98,7 @@ def _summarise(sums: Floats, runs: int, steps: int, moments: Floats) -> None:
     """The moments over runs of an average over steps."""
     mean, squares = _moments(sums, runs)
     moments[0] = mean / float(steps)
-    moments[1] = squares / float(steps) ** 2
+    moments[1] = squares / (float(steps) * float(steps))  # a power would take longer to compile
 
 
 @compiled_with(fastmath={"reassoc"}, forceinline=False)
@@ -107,6 +107,7 @@ def _moments(values: Floats, runs: int) -> tuple[float, float]:
     origin = values[0]
     total = squares = 0.0
     for lane in range(runs):
-        total += values[lane] - origin
-        squares += (values[lane] - origin) ** 2
+        deviation = values[lane] - origin
+        total += deviation
+        squares += deviation * deviation
     return origin + total / runs, max(squares - total * total / runs, 0.0)

@@ -88,7 +88,7 @@ class Run(Draws):
 
     def any_arm(self) -> int:
         """The number of an arm drawn at random."""
-        return int(self.random() * self.k)
+        return int(np.int32(self.random() * self.k))  # through 32 bits, which vectorises
 
     def quadratic(self, matrix: Floats) -> float:
         """xᵀ·matrix·x, to nine digits. Rounded so, it is the same on any processor, and equal arms tie."""
