@@ -13,6 +13,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,23 @@ KEEP_SECONDS = 30 * 24 * 3600
 # Numba's settings that have no bearing on machine code. Any other, such as NUMBA_OPT, gets builds of its own.
 HARMLESS = ("CACHE_DIR", "COLOR_SCHEME", "DEBUG_CACHE", "NUMBA_DEFAULT_NUM_THREADS", "NUMBA_NUM_THREADS")
 compiling = threading.Event()  # set during real compiling, as opposed to loading
+_loading_only = ContextVar("loading_only", default=False)
+
+
+class _NotCachedError(Exception):
+    pass
+
+
+def is_loaded_by(task: Callable[[], object]) -> bool:
+    """Do a task only as far as the cache allows. Returns whether that was all of it."""
+    token = _loading_only.set(True)
+    try:
+        task()
+    except _NotCachedError:
+        return False
+    finally:
+        _loading_only.reset(token)
+    return True
 
 
 def compile_cached(function: Callable[..., Any], signature: Any, digest: str | None, **options: Any) -> Any:
@@ -94,6 +112,9 @@ def _toolchain() -> str:
 def _through_folder(function: Callable[..., Any], signature: Any, folder: Path, options: dict[str, Any]) -> Any:
     seal = folder / "checksum"
     if not (seal.is_file() and seal.read_bytes() == _checksum(folder)):
+        if _loading_only.get():
+            folder.mkdir(parents=True, exist_ok=True)  # where that fails, no other process can fill it either
+            raise _NotCachedError
         compiling.set()
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True, exist_ok=True)

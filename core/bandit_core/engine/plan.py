@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bandit_core.compiler.assistant import Task, compile_together
 from bandit_core.compiler.classes import lists_of
 from bandit_core.compiler.programs import Program, Recipe, build
 from bandit_core.engine.arrivals import arrivals_of
@@ -55,10 +56,13 @@ class Plan:
         return Part(owner, build(recipe, is_debugged or self.uncompiled), lists_of(owner))
 
     @cached_property
-    def rewards(self) -> Part:
+    def _rewards_recipe(self) -> Recipe:
         scenario = self.experiment.scenario
-        rewards = scenario.world.rewards
-        return self._part(rewards, rewards_recipe(type(rewards), scenario.draws_means, bool(scenario.segments)))
+        return rewards_recipe(type(scenario.world.rewards), scenario.draws_means, bool(scenario.segments))
+
+    @cached_property
+    def rewards(self) -> Part:
+        return self._part(self.experiment.scenario.world.rewards, self._rewards_recipe)
 
     @cached_property
     def arrivals(self) -> Program | None:
@@ -90,20 +94,39 @@ class Plan:
             "_floor": policy.common.floor,
         }
         features = feature_count(policy, scenario.feature_count)
-        seen = features if sees_features(type(policy)) else 0
-        recipe = policy_recipe(policy, model, seen)
+        recipe = self._recipe_of(policy)
         arrays = recipe.layout.run_arrays + recipe.layout.arm_arrays
         shapes = shapes_of(policy, arrays, scenario.size, self.experiment.steps, features)
-        return self._part(policy, recipe)._replace(values=values, shapes=shapes, features=seen)
+        part = self._part(policy, recipe)
+        return part._replace(values=values, shapes=shapes, features=self._features_seen_by(policy))
+
+    def _features_seen_by(self, policy: Policy) -> int:
+        return feature_count(policy, self.experiment.scenario.feature_count) if sees_features(type(policy)) else 0
+
+    def _recipe_of(self, policy: Policy) -> Recipe:
+        return policy_recipe(policy, self.experiment.scenario.reward_model, self._features_seen_by(policy))
 
     @cached_property
     def referee(self) -> Part:
         return self._part(Referee(), referee_recipe(self.experiment.scenario.reward_model.family))
 
-    def compile(self) -> None:
+    def compile(self, has_a_spare_core: bool) -> None:
         """Do now what the first block would otherwise wait for."""
+        if has_a_spare_core and not self.debug:
+            compile_together([*self._built_in_builds(), *self._loop_builds()])
         _ = self.rewards, self.motions, self.arrivals, self.players
-        for policy in self.policies:
-            compiled_loop(self.arrivals is not None, policy.can_stop)
-            if policy.stop_rule in ("sequential", "z-test"):
-                _ = self.referee
+        for build_loop in self._loop_builds():
+            build_loop()
+        if any(policy.stop_rule in ("sequential", "z-test") for policy in self.policies):
+            _ = self.referee
+
+    def _built_in_builds(self) -> list[Task]:
+        recipes = [self._recipe_of(policy) for policy in self.policies if policy.is_built_in()]
+        if self.experiment.scenario.world.rewards.is_built_in():
+            recipes.insert(0, self._rewards_recipe)
+        return [partial(build, recipe, False) for recipe in dict.fromkeys(recipes)]
+
+    def _loop_builds(self) -> list[Task]:
+        has_context = self.experiment.scenario.context is not None
+        kinds = {policy.can_stop for policy in self.policies}
+        return [partial(compiled_loop, has_context, can_stop) for can_stop in kinds]

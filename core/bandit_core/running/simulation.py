@@ -106,6 +106,7 @@ class _Job:
     def prepare(self, workers: int | None, cluster: Any, debug: bool) -> "Scheduler":
         from bandit_core.compiler.cache import compiling
         from bandit_core.engine.cluster import Cluster
+        from bandit_core.engine.cores import usable_cores
         from bandit_core.engine.plan import Plan
         from bandit_core.engine.sampling import check_expected
         from bandit_core.engine.schedulers import Threads
@@ -116,7 +117,7 @@ class _Job:
         if cluster:
             self._stage = "Connecting to the cluster"
             return Cluster(plan, cluster)
-        plan.compile()
+        plan.compile(has_a_spare_core=workers != 1 and usable_cores() > 1)
         return Threads(plan, workers)
 
     def simulate(self, scheduler: "Scheduler") -> Results:
