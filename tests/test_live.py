@@ -200,9 +200,9 @@ async def test_an_error_in_the_worker_is_shown_and_the_app_lives_on(monkeypatch)
 @pytest.mark.parametrize("rerun", ["r", "x"])
 async def test_a_plug_in_gets_a_form_and_is_read_again_on_a_rerun(rerun):
     Path("mine.py").write_text(PLUGIN)
-    setup = RunOptions.of({"plugin": [Path("mine.py")]})
+    run_options = RunOptions.of({"plugin": [Path("mine.py")]})
     experiment = load("testbed").edit(runs=20, steps=50, policy=["mine", "ucb c=3"], view={})
-    async with using(BanditApp(Opened(experiment), None, setup, paused=True)) as user:
+    async with using(BanditApp(Opened(experiment), None, run_options, paused=True)) as user:
         assert user.app.screen.query_one(".key-c").text == "1"
         for bonus, words in (("(", "SyntaxError"), ("3", "Arms: mine")):
             Path("mine.py").write_text(PLUGIN.replace("BONUS = 2", f"BONUS = {bonus}"))

@@ -165,8 +165,8 @@ async def test_printed_commands_work_from_anywhere(cli, monkeypatch, arms):
     Path("t.csv").write_text("A,B\n1.5,2.5\n3.5,0.5\n1,4\n")
     given = {"means": ",".join(["0.5"] * 3000)} if arms == "many" else {"data": ["t.csv"]}
     given |= {"plugin": [Path("mine.py")], "policy": ["mine"], "runs": "3", "steps": "20"}
-    setup = RunOptions.of(given)
-    async with using(BanditApp(resolve(None, given), setup=setup, paused=True)) as user:
+    run_options = RunOptions.of(given)
+    async with using(BanditApp(resolve(None, given), run_options=run_options, paused=True)) as user:
         Path("t.csv").unlink()
         await user.press("escape", "n", "y")
         expected = user.lab.results.summary()

@@ -133,7 +133,7 @@ async def test_the_app_sweeps_two_keys_and_adopts_only_a_parameter():
         await user.edit("and_by", "steps")
         await user.edit("its_values", "100, 200")
         assert user.sees("UCB (c), steps 100", "UCB (c), steps 200")
-        command = command_for(user.app.screen.sweep.experiment, "testbed", user.lab.setup, "sweep")
+        command = command_for(user.app.screen.sweep.experiment, "testbed", user.lab.run_options, "sweep")
         assert "--over ucb.c=50,1 --over steps=100,200" in command
         await user.press("a")
         assert user.app.current_mode == "sweep"

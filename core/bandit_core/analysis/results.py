@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bandit_core.analysis.parameters import parameter_columns
 from bandit_core.analysis.provenance import fingerprints, reason_for_change
 from bandit_core.analysis.quantiles import QUANTILES, RegretSample, check_share
 from bandit_core.analysis.showing import Shown
@@ -119,6 +120,10 @@ class Results(Shown):
         pairs = enumerate(zip(self.code, fingerprints(self.experiment), strict=True))
         return {place: reason_for_change(then, now) for place, (then, now) in pairs if then != now}
 
+    @cached_property
+    def parameters(self) -> list[dict[str, Any]]:
+        return parameter_columns(self.experiment)
+
     def curve(self, series: Series, policy: int | str = 0) -> Floats:
         if series in MEASURES and series not in SERIES:
             raise InputError(f"{series} has no curve, only a value for each run. Use per_run or estimate.", "series")
@@ -187,7 +192,7 @@ class Results(Shown):
                 record[measure] = estimate.mean if estimate else None
                 record[f"{measure}_se"] = estimate.se if estimate else None
             record |= {f"regret_{name}": self.quantile("regret", share, place) for name, share in QUANTILES.items()}
-            records.append(record | self.experiment.parameters[place])
+            records.append(record | self.parameters[place])
         return records
 
     def curve_records(self) -> Iterator[dict[str, Any]]:
@@ -205,7 +210,7 @@ class Results(Shown):
             if self.experiment.setting.can_stop:
                 columns["stopped"] = self.stopped_by_step(place).tolist()
             for row in zip(*columns.values(), strict=True):
-                yield dict(zip(columns, row, strict=True)) | self.experiment.parameters[place]
+                yield dict(zip(columns, row, strict=True)) | self.parameters[place]
 
     def run_records(self) -> Iterator[dict[str, Any]]:
         """One record for each policy and run, counted from 0 or from `first_run`."""
@@ -213,4 +218,4 @@ class Results(Shown):
             columns = {measure: self.per_run(measure, place).tolist() for measure in MEASURES if self.has(measure)}
             for run, row in enumerate(zip(*columns.values(), strict=True), self.experiment.first_run):
                 figures = dict(zip(columns, row, strict=True))
-                yield {"policy": label, "run": run, **figures, **self.experiment.parameters[place]}
+                yield {"policy": label, "run": run, **figures, **self.parameters[place]}

@@ -70,6 +70,11 @@ class Study(Shown):
         return not any(key in self._settings[0] for key in self.experiment.sweep.varied[:1])
 
     @property
+    def can_be_adopted(self) -> bool:
+        """Whether all that it varies is the policies' to choose."""
+        return not self._settings[0]
+
+    @property
     def heading(self) -> str:
         """Of the column of values. A parameter goes without its policy's name, which its curve has."""
         if not self.experiment.sweep.axes:
@@ -151,7 +156,7 @@ class Study(Shown):
         record |= {"margin": point.estimate.margin, "best": point is curve.best}
         record |= zip(QUANTILES, np.quantile(point.per_run, list(QUANTILES.values())).tolist(), strict=True)
         swept = {f"scenario_{key}" if key in record else key: value for key, value in point.settings.items()}
-        return record | self._lined_up.parameters[point.place] | swept
+        return record | self.results[0].parameters[point.place] | swept
 
 
 def _label_without(experiment: Experiment, place: int, key: str) -> str:

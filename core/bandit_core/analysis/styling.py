@@ -1,7 +1,6 @@
 """The options of a figure or a table for print, for the app, the command line and Python alike."""
 
 import re
-import shlex
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -10,7 +9,7 @@ from pydantic import Field, model_validator
 from bandit_core.common.errors import InputError
 from bandit_core.common.settings import Settings
 from bandit_core.common.text import brief
-from bandit_core.common.values import as_list, parse_values
+from bandit_core.common.values import as_list, parse_values, split_words
 
 PAIRS = {"xlim": "10,1000", "ylim": "0,50", "size": "3.3,2.5"}  # with an example of each
 LISTS = (*PAIRS, "log", "columns")
@@ -53,7 +52,7 @@ class Styling(Settings):
     def parse(cls, text: str) -> Self:
         """From such as 'log=x,y size=3.3,2.5 caption=false'."""
         try:
-            keys: Any = dict(word.split("=", 1) for word in shlex.split(re.sub(r"\s*([=,])\s*", r"\1", text)))
+            keys: Any = dict(word.split("=", 1) for word in split_words(text))
         except ValueError:
             raise InputError(f"Cannot read {brief(text)}. Write it like log=x,y size=3.3,2.5 caption=false.") from None
         return cls(**keys)

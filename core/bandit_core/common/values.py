@@ -1,6 +1,7 @@
 """Values as people type them in a form or an option, and back."""
 
 import re
+import shlex
 from contextlib import suppress
 from typing import Any
 
@@ -14,6 +15,13 @@ from bandit_core.common.text import brief
 COUNTS = ("runs", "steps", "seed", "first_run", "score_from", "step", "run")
 LISTS = re.compile(r"\[\s*(\[[^][]*\]\s*,?\s*)+\]")  # such as [[1, 2], [3, 4]]
 RANGE = re.compile(r"(?P<first>.+?)\.\.(?P<last>[^:]+):(?P<count>\d{1,3})(?P<log>:log)?")
+# An = or a comma with spaces around it, where what follows holds only whole quotes: so it is outside any.
+SPACED_SIGN = re.compile(r"""\s*([=,])\s*(?=(?:[^"']|"[^"]*"|'[^']*')*$)""")
+
+
+def split_words(text: str) -> list[str]:
+    """Of such as "ucb c = 1, 2 label='my own'", as a shell would. An unclosed quote raises ValueError."""
+    return shlex.split(SPACED_SIGN.sub(r"\1", text))
 
 
 def parse_values(text: str, key: str) -> Any:

@@ -47,7 +47,7 @@ class Block:
         for mark in sorted({before_scoring, before_last_tenth, steps}):
             if not self.play_until(mark, stopped):
                 return None
-            sums_at[mark] = [Sums(*np.array(player.score.sums())) for player in self.players]
+            sums_at[mark] = [Sums(*np.array(player.score.sums)) for player in self.players]
             ceilings_at[mark] = self.luck.ceilings(mark)
 
         model = self.experiment.scenario.reward_model

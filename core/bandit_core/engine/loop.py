@@ -94,14 +94,14 @@ def advance(
         if not call_kernel(house.pay, house.clock):
             return PAY_FAILED
 
-        optimal_before = score.bin_optimal[0]
+        optimal_before = score.sums.bin_optimal[0]
         best = house.best[t - start if house.moving else 0]
-        keep_score(score, house.paid, house.expected, best, house.sign, house.tolerance)
+        keep_score(score.sums, house.paid, house.expected, best, house.sign, house.tolerance)
         if visitors is not None:
             tally_pull(visitors, t - start, house.pulled[0])
         if len(trace.pulls):
-            was_optimal = score.bin_optimal[0] > optimal_before
-            record(trace, t - start, int(house.pulled[0]), house.paid[0], was_optimal, score.regret[0])
+            was_optimal = score.sums.bin_optimal[0] > optimal_before
+            record(trace, t - start, int(house.pulled[0]), house.paid[0], was_optimal, score.sums.regret[0])
 
         if live:
             paid = house.paid

@@ -121,7 +121,7 @@ class Player:
         """All that a step changes, apart from the curves."""
         stopping = self.stopper.arrays() if self.stopper else []
         own = [self.state.header, self.state.cells, self.state.store, self.copies.shelf]
-        return [*own, self.tally, *self._mail, *self.score.sums(), *stopping]
+        return [*own, self.tally, *self._mail, *self.score.sums, *stopping]
 
     def play(self, start: int, stop: int) -> None:
         """Play the slice of luck just drawn."""

@@ -23,12 +23,7 @@ class Sums(NamedTuple):
 
 
 class Score(NamedTuple):
-    bin_reward: Floats
-    bin_optimal: Floats
-    bin_best: Floats
-    closed_reward: Floats
-    closed_optimal: Floats
-    regret: Floats
+    sums: Sums
     runs: int  # the lanes beyond these are spare
     bin_ends: NDArray[np.int64]
     moments: Floats  # by bin and series: the mean over runs, and the sum of squared deviations from it
@@ -42,21 +37,18 @@ class Score(NamedTuple):
         sums = Sums(*aligned_zeros(len(Sums._fields), lanes))
         sample_rows = np.full(len(bin_ends), -1)
         sample_rows[list(sampled)] = range(len(sampled))
-        return cls(*sums, runs, bin_ends, moments, sample_rows, np.empty((len(sampled), runs), np.float32))
-
-    def sums(self) -> Sums:
-        return Sums(*(getattr(self, name) for name in Sums._fields))
+        return cls(sums, runs, bin_ends, moments, sample_rows, np.empty((len(sampled), runs), np.float32))
 
 
-def keep_score(score: Score, paid: Floats, expected: Floats, best: Floats, sign: float, tolerance: float) -> None:
+def keep_score(sums: Sums, paid: Floats, expected: Floats, best: Floats, sign: float, tolerance: float) -> None:
     for lane in range(len(best)):
         gap = best[lane] - sign * expected[lane]
         optimal = gap <= tolerance * abs(best[lane])
-        score.bin_optimal[lane] += optimal
-        score.regret[lane] += 0.0 if optimal else gap
+        sums.bin_optimal[lane] += optimal
+        sums.regret[lane] += 0.0 if optimal else gap
     for lane in range(len(best)):
-        score.bin_reward[lane] += paid[lane]
-        score.bin_best[lane] += sign * best[lane]
+        sums.bin_reward[lane] += paid[lane]
+        sums.bin_best[lane] += sign * best[lane]
 
 
 def count_bins_before(ends: NDArray[np.int64], step: int) -> int:
@@ -72,26 +64,27 @@ def count_bins_before(ends: NDArray[np.int64], step: int) -> int:
 
 def close_bin(score: Score, number: int) -> None:
     """Make a point of each curve, and start the next bin."""
+    sums = score.sums
     so_far = score.bin_ends[number]
     in_bin = so_far - (score.bin_ends[number - 1] if number else 0)
-    for lane in range(len(score.regret)):
-        score.closed_reward[lane] += score.bin_reward[lane]
-        score.closed_optimal[lane] += score.bin_optimal[lane]
+    for lane in range(len(sums.regret)):
+        sums.closed_reward[lane] += sums.bin_reward[lane]
+        sums.closed_optimal[lane] += sums.bin_optimal[lane]
     point = score.moments[number]
-    _summarise(score.bin_reward, score.runs, in_bin, point[REWARD])
-    _summarise(score.bin_optimal, score.runs, in_bin, point[OPTIMAL])
-    _summarise(score.bin_best, score.runs, in_bin, point[BEST])
-    _summarise(score.closed_reward, score.runs, so_far, point[RUNNING_REWARD])
-    _summarise(score.closed_optimal, score.runs, so_far, point[RUNNING_OPTIMAL])
-    _summarise(score.regret, score.runs, 1, point[REGRET])
+    _summarise(sums.bin_reward, score.runs, in_bin, point[REWARD])
+    _summarise(sums.bin_optimal, score.runs, in_bin, point[OPTIMAL])
+    _summarise(sums.bin_best, score.runs, in_bin, point[BEST])
+    _summarise(sums.closed_reward, score.runs, so_far, point[RUNNING_REWARD])
+    _summarise(sums.closed_optimal, score.runs, so_far, point[RUNNING_OPTIMAL])
+    _summarise(sums.regret, score.runs, 1, point[REGRET])
     row = score.sample_rows[number]
     if row >= 0:
         for lane in range(score.runs):
-            score.regrets[row, lane] = score.regret[lane]
-    for lane in range(len(score.regret)):
-        score.bin_reward[lane] = 0
-        score.bin_optimal[lane] = 0
-        score.bin_best[lane] = 0
+            score.regrets[row, lane] = sums.regret[lane]
+    for lane in range(len(sums.regret)):
+        sums.bin_reward[lane] = 0
+        sums.bin_optimal[lane] = 0
+        sums.bin_best[lane] = 0
 
 
 def _summarise(sums: Floats, runs: int, steps: int, moments: Floats) -> None:

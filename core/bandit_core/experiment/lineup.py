@@ -1,7 +1,5 @@
 """The policies of an experiment: entries as users write them, and the labelled settings that they expand to."""
 
-import re
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,16 +13,13 @@ from bandit_core.common.errors import InputError
 from bandit_core.common.limits import MAX_POLICIES
 from bandit_core.common.settings import plain
 from bandit_core.common.text import brief, printable
-from bandit_core.common.values import parse_values
+from bandit_core.common.values import parse_values, split_words
 from bandit_core.experiment.scenario import Scenario
 from bandit_core.hooks.hooked import is_list
 from bandit_core.hooks.registry import canonical
 from bandit_core.policies.catalogue import policy_class
 from bandit_core.policies.common_keys import OF_A_TEST, CommonKeys
 from bandit_core.policies.contract import Policy
-
-# An = or a comma with spaces around it, where what follows holds only whole quotes: so it is outside any.
-SPACED_SIGN = re.compile(r"""\s*([=,])\s*(?=(?:[^"']|"[^"]*"|'[^']*')*$)""")
 
 
 @dataclass(frozen=True)
@@ -162,7 +157,7 @@ def check_context(policy: Policy, scenario: Scenario) -> None:
 
 def _parse(text: str) -> dict[str, Any]:
     try:
-        name, *words = shlex.split(SPACED_SIGN.sub(r"\1", text))
+        name, *words = split_words(text)
         pairs = dict(word.split("=", 1) for word in words)
         if len(pairs) < len(words) or "name" in pairs or not all(pairs.values()):
             raise ValueError

@@ -23,21 +23,6 @@ from bandit_core.policies.contract import Policy
 from bandit_core.worlds.reward_model import BOUNDED
 
 FORMAT = 2
-# Of records, which a parameter of the same name must not overwrite.
-TAKEN_COLUMNS = {
-    *MEASURES,
-    "policy",
-    "step",
-    "run",
-    "parameter",
-    "value",
-    "measure",
-    "mean",
-    "median",
-    "se",
-    "margin",
-    "best",
-}
 Screen = Literal["live", "results", "sweep", "play", "trace"]
 
 
@@ -83,7 +68,7 @@ class Experiment(Settings):
         if not isinstance(values, Mapping):
             return values
         check_format(values.get("format"))
-        if type(values.get("format")) is int and values["format"] == 1:  # `files.migration` brings it up to date
+        if type(values.get("format")) is int and values["format"] == 1:  # whose keys all still hold
             values = {**values, "format": FORMAT}
         if (entries := values.get("policy")) is None:
             return values
@@ -151,14 +136,6 @@ class Experiment(Settings):
         return [contender.label for contender in self.lineup]
 
     @cached_property
-    def parameters(self) -> list[dict[str, Any]]:
-        """For each policy, columns of a record: its `name`, and each parameter of the line-up, or None."""
-        policies = [contender.policy for contender in self.lineup]
-        keys = dict.fromkeys(key for policy in policies for key in policy.fields())
-        columns = {key: f"policy_{key}" if key in TAKEN_COLUMNS else key for key in keys}
-        return [{"name": each.name} | {columns[key]: each.fields().get(key) for key in keys} for each in policies]
-
-    @cached_property
     def colours(self) -> list[int]:
         """Each policy's slot among the colours and markers, from 0. Those given for another line-up do not count."""
         given = self.view.colours or ()
@@ -170,6 +147,10 @@ class Experiment(Settings):
         is_in_order = list(slots) == list(range(len(slots)))
         colours = None if is_in_order else tuple(slot + 1 for slot in slots)
         return self if colours == self.view.colours else self.edit(view=self.view.edit(colours=colours))
+
+    def run_number(self, run: int) -> int:
+        """As a person counts a run of these: from 1, and on from the parts before."""
+        return self.first_run + run + 1
 
     @property
     def about(self) -> str:

@@ -1,20 +1,18 @@
 """What the key of a sweep names: a number of the run, of the scenario, or of some policies."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, get_args
-
-from pydantic.fields import FieldInfo
+from typing import Any, NamedTuple
 
 from bandit_core.common.errors import InputError, suggestion
 from bandit_core.common.text import brief
 from bandit_core.experiment.scenario import Scenario
 from bandit_core.experiment.sweep import USUAL_KEYS, is_number
 from bandit_core.experiment.world import built_in_keys
-from bandit_core.hooks.hooked import is_list, takes_a_number
+from bandit_core.hooks.hooked import is_list, takes_a_number, takes_a_whole_number
 from bandit_core.hooks.registry import canonical
 from bandit_core.policies.contract import Policy
 
-RUN_KEYS = ("steps", "runs", "seed", "score_from")
+RUN_KEYS = ("runs", "steps", "seed", "score_from")
 
 
 class Target(NamedTuple):
@@ -32,7 +30,7 @@ def target_of(key: str, scenario: Scenario, policies: Sequence[Policy]) -> Targe
         return Target(key, is_whole=True)
     declared = scenario.declared()
     if key in USUAL_KEYS or key in scenario.numeric_keys():
-        return Target(key, key in declared and _is_whole(declared[key]))
+        return Target(key, key in declared and takes_a_whole_number(declared[key]))
     head, *path = key.split(".")
     if path and head in declared and head != "data":
         _replaced(_value_of(scenario, head), path, 0, head)  # raises if there is no such number
@@ -40,7 +38,7 @@ def target_of(key: str, scenario: Scenario, policies: Sequence[Policy]) -> Targe
     name, _, parameter = key.rpartition(".")
     named = [policy for policy in policies if not name or policy.name == canonical(name)]
     if owners := [policy for policy in named if parameter in _numbers_of(policy)]:
-        is_whole = _is_whole(owners[0].declared()[parameter])
+        is_whole = takes_a_whole_number(owners[0].declared()[parameter])
         return Target(parameter, is_whole, frozenset(policy.name for policy in owners))
     if key in declared and is_list(declared[key]):
         raise InputError(f"{key} is a list. Name one of its numbers, such as {key}.2 for the second.", key)
@@ -53,10 +51,6 @@ def target_of(key: str, scenario: Scenario, policies: Sequence[Policy]) -> Targe
 
 def _numbers_of(policy: Policy) -> list[str]:
     return [key for key, field in policy.declared().items() if takes_a_number(field)]
-
-
-def _is_whole(field: FieldInfo) -> bool:
-    return int in (field.annotation, *get_args(field.annotation))
 
 
 def scenario_changes(scenario: Scenario, settings: Sequence[tuple[Target, float]]) -> dict[str, Any]:

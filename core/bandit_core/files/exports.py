@@ -215,6 +215,6 @@ def export_traces(
     truth = ", with its true mean dashed" if any(line.is_truth for line in charts[0].lines) else ""
     restarts = ", and × where it was restarted" if traces.restarts.any() else ""
     whom = f" for {traces.visitor}" if traces.visitor else ""
-    run = traces.experiment.first_run + traces.run + 1
+    run = traces.experiment.run_number(traces.run)
     caption = f"Run {run:,}. Each arm's estimate{whom}{truth}. Below: when it was pulled{restarts}."
     export_figure(charts, caption, path, progress=progress, **options)

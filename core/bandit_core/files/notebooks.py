@@ -53,6 +53,7 @@ def plot(found: Results | Study, chart: Any, axes: "Axes | None", options: dict[
     from bandit_core.files.figures import plot_on
 
     if hasattr(chart, "figure"):  # plot(ax)
-        chart, axes = "regret", chart
+        axes = chart
+        chart = "regret"
     styling = Styling(**options)
     return plot_on(axes, chart_of(found, chart, styling), styling)

@@ -110,7 +110,8 @@ def _draw_series(axes: Axes, chart: Chart, line: Line, turn: float) -> Line2D:
     if chart.strip:
         return axes.plot(line.x, line.y, "--" if line.is_truth else "-", color=colour, linewidth=1)[0]
     size = rcParams["font.size"] / 10
-    is_noisy = not chart.points and np.abs(np.diff(line.y)).sum() > 5 * np.ptp(line.y) > 0 if len(line.y) else False
+    is_dense = not chart.points and len(line.y) > 0
+    is_noisy = is_dense and np.abs(np.diff(line.y)).sum() > 5 * np.ptp(line.y) > 0
     (curve,) = axes.plot(line.x, line.y, color=colour, linewidth=size * (0.6 if is_noisy else 1.3))
     curve.set(markersize=5.5 * size, markeredgecolor="white", markeredgewidth=0.5 * size)
     if not line.is_level:

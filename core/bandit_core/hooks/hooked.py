@@ -33,6 +33,14 @@ def takes_a_number(field: FieldInfo) -> bool:
     return int in plain_options or float in plain_options
 
 
+def takes_a_whole_number(field: FieldInfo) -> bool:
+    return int in (field.annotation, *get_args(field.annotation))
+
+
+def takes_a_share(field: FieldInfo) -> bool:
+    return any(getattr(bound, "le", None) == 1 for bound in field.metadata)
+
+
 def _with_tuples(annotation: Any, bounds: Sequence[Any]) -> Any:
     """Settings are frozen, so a parameter that is declared as a list is held as a tuple. Bounds go to each number."""
     if get_origin(annotation) in (list, tuple):

@@ -151,7 +151,7 @@ def _note_point(traces: Traces, point: int, block: "Block", visitor: Visitor | N
     traces.is_best[point] = block.luck.are_best(merits)[traces.arms, 0]
     for order, player in enumerate(block.players):
         traces.estimates[order, point] = estimates_for(player, visitor, block.step, model)[traces.arms]
-        traces.regret[order, point] = player.score.regret[0]
+        traces.regret[order, point] = player.score.sums.regret[0]
         counts_all_steps = not player.policy.common.per_segment
         if counts_all_steps and "restarted_at" in player.state.layout.arm_fields:
             traces.restarts[order, point] = player.state.arm_field("restarted_at")[traces.arms, 0]

@@ -72,7 +72,7 @@ class BanditApp(App[None]):
         self,
         opened: Opened,
         preset: str | None = None,
-        setup: RunOptions | None = None,
+        run_options: RunOptions | None = None,
         *,
         paused: bool = False,
         plain: bool = False,
@@ -81,7 +81,7 @@ class BanditApp(App[None]):
         greeting: Literal["", "lessons", "hint"] = "",
     ) -> None:
         """`undecided` holds options whose table raised a question. `greeting` offers the lessons, or points to them."""
-        self.lab = Lab(self, setup or RunOptions(), self.update)
+        self.lab = Lab(self, run_options or RunOptions(), self.update)
         # App.__init__ reads these two.
         self.MODES = {screen.NAME: partial(screen, self.lab) for screen in SCREENS}  # type: ignore[misc]
         self.DEFAULT_MODE = opened.experiment.view.screen  # type: ignore[misc]
@@ -261,7 +261,7 @@ class BanditApp(App[None]):
 
     def action_show_command(self) -> None:
         experiment = self.front.subject().experiment
-        command = reproducing_command(experiment, self.lab.preset, self.lab.setup, self.front.VERB)
+        command = reproducing_command(experiment, self.lab.preset, self.lab.run_options, self.front.VERB)
         self.copy_to_clipboard(command)
         other_notes = [note for note in self._parting_notes if not note.startswith("bandit-tui")]
         self._parting_notes = [*other_notes, command]

@@ -6,14 +6,12 @@ from typing import Annotated, Any
 
 import typer
 
-from bandit_tui.cli.option_groups import of_an_experiment, of_output, of_simulating, option, takes
+from bandit_tui.cli.option_groups import Json, Plain, of_an_experiment, of_output, of_simulating, option, takes
 
 BAD_INPUT = 2
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
 
 
-Json = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
-Plain = Annotated[bool, typer.Option("--plain", help="Draw with ASCII only.")]
 Charts = Annotated[
     list[str] | None, option("A panel of the figure: regret, median, reward, optimal or stopped. Repeatable.", "NAME")
 ]

@@ -26,7 +26,7 @@ from bandit_tui.options.running import RunOptions
 
 def run_command(given: dict[str, Any]) -> int:
     _check_apart(given)
-    setup, opened, resumer = _prepare(given, is_study=False)
+    run_options, opened, resumer = _prepare(given, is_study=False)
     experiment = opened.experiment
     for path in given.get("trace", ()):
         check_trace_export(path, experiment, opened.tables)
@@ -35,7 +35,7 @@ def run_command(given: dict[str, Any]) -> int:
     if not results or not results.complete:
         earlier = resumer.earlier()
         start = earlier if isinstance(earlier, Results) else None
-        results = _simulate(partial(run, experiment, earlier=start, **setup.options), given, resumer)
+        results = _simulate(partial(run, experiment, earlier=start, **run_options.keywords), given, resumer)
     writes: dict[Path, Write] = {}
     for path in given.get("pulls", ()):
         check_replay(results)
@@ -62,14 +62,14 @@ def _write_traces(results: Results, path: Path, options: dict[str, Any], progres
 
 
 def sweep_command(given: dict[str, Any]) -> int:
-    setup, opened, resumer = _prepare(given, is_study=True)
+    run_options, opened, resumer = _prepare(given, is_study=True)
     experiment = opened.experiment
     variants(experiment)  # raises if there is nothing to sweep
     study = opened.study
     if opened.results and not experiment.sweep.axes:
         study = Study(experiment, (opened.results,))
     if not study or not study.complete:
-        study = _simulate(partial(sweep, experiment, earlier=resumer.earlier(), **setup.options), given, resumer)
+        study = _simulate(partial(sweep, experiment, earlier=resumer.earlier(), **run_options.keywords), given, resumer)
     status = deliver(study, given)
     resumer.tidy_up()
     return status
@@ -86,7 +86,7 @@ def merge_command(files: list[Path], given: dict[str, Any]) -> int:
 
 def _prepare(given: dict[str, Any], is_study: bool) -> tuple[RunOptions, Opened, Resumer]:
     collect_garbage_from_now()
-    setup = RunOptions.of(given)
+    run_options = RunOptions.of(given)
     opened = resolve(given.get("experiment"), given)
     resumer = Resumer(opened, given, given.get("out", ()), is_study)
     inputs = [*opened.tables, *inputs_of(opened.experiment)]
@@ -99,7 +99,7 @@ def _prepare(given: dict[str, Any], is_study: bool) -> tuple[RunOptions, Opened,
     check_outputs(given, opened.experiment, is_study, inputs)
     for path in given.get("pulls", ()):
         check_writable(path, [".csv"], inputs)
-    return setup, opened, resumer
+    return run_options, opened, resumer
 
 
 def _replaces_its_source(given: dict[str, Any]) -> bool:

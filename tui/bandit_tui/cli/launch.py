@@ -25,7 +25,7 @@ PATIENCE_SECONDS = 3  # after a signal, for a terminal that has stopped taking o
 
 def launch(given: dict[str, Any], paused: bool, lesson_name: str | None = None) -> int:
     """An empty `lesson_name` opens the list of lessons."""
-    setup = RunOptions.of(given)
+    run_options = RunOptions.of(given)
     lesson = read_lesson(lesson_name) if lesson_name else None
     source = given.get("experiment")
     undecided = None
@@ -56,7 +56,7 @@ def launch(given: dict[str, Any], paused: bool, lesson_name: str | None = None) 
     if lesson_name == "":
         greeting = "lessons"
     app = BanditApp(
-        opened, preset, setup, paused=paused, plain=plain, undecided=undecided, lesson=lesson, greeting=greeting
+        opened, preset, run_options, paused=paused, plain=plain, undecided=undecided, lesson=lesson, greeting=greeting
     )
     pace_output(app)
     # A loop of our own, which unlike asyncio.run does not wait for workers when the app ends.

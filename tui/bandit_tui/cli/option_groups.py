@@ -9,6 +9,8 @@ from typing import Annotated, Any
 import typer
 
 Command = Callable[..., int]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
+Plain = Annotated[bool, typer.Option("--plain", help="Draw with ASCII only.")]
 
 
 def option(help: str, metavar: str | None = None) -> Any:
@@ -56,13 +58,13 @@ def of_an_experiment(
     plugin: Annotated[list[Path] | None, option("Load your own policies or worlds. Repeatable.", "FILE.py")] = None,
     workers: Annotated[int | None, option("Threads to use. Default: all cores.", "N")] = None,
     cluster: Annotated[str | None, option("Run on the Dask scheduler at this address.", "ADDRESS")] = None,
-    plain: Annotated[bool, typer.Option("--plain", help="Draw with ASCII only.")] = False,
+    plain: Plain = False,
 ) -> None:
     """The options of every command that takes an experiment."""
 
 
 def of_output(
-    json: Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")] = False,
+    json: Json = False,
     out: Annotated[
         list[Path] | None, option("Write a .csv, .json, .md, .tex, .png, .svg or .pdf file. Repeatable.", "FILE")
     ] = None,

@@ -11,7 +11,7 @@ from bandit_tui.drawing.axes import Scale
 DOTS_IN_A_CELL = 2
 
 
-class Path(NamedTuple):
+class Polyline(NamedTuple):
     across: Floats  # from 0 to 1
     values: Floats
 
@@ -24,34 +24,34 @@ class Path(NamedTuple):
         return np.where(reaches, np.interp(across, self.across, self.values), np.nan)
 
 
-def path_of(chart: Chart, line: Line, values: Floats, scale: Scale, cells: int) -> Path:
+def polyline_of(chart: Chart, line: Line, values: Floats, scale: Scale, cells: int) -> Polyline:
     steps = np.asarray(line.x, float)
     across = scale.position(steps)
     is_usable = np.isfinite(across) & np.isfinite(values)
     lengths = np.diff(steps, prepend=steps[:1] - 1)  # a point of a long run stands for many steps
-    whole = Path(across[is_usable], np.clip(values[is_usable], -1e300, 1e300))
+    whole = Polyline(across[is_usable], np.clip(values[is_usable], -1e300, 1e300))
     if chart.points or len(whole.across) < 2:
         return whole._replace(across=whole.across.clip(0, 1))
     in_view = (whole.across >= 0) & (whole.across <= 1)
-    path = Path(whole.across[in_view], whole.values[in_view])
-    if len(path.across) > cells:
-        return _averaged(path, lengths[is_usable][in_view], cells * DOTS_IN_A_CELL)
+    polyline = Polyline(whole.across[in_view], whole.values[in_view])
+    if len(polyline.across) > cells:
+        return _averaged(polyline, lengths[is_usable][in_view], cells * DOTS_IN_A_CELL)
     edges = np.array([edge for edge in (0.0, 1.0) if whole.across[0] < edge < whole.across[-1]])
-    across = np.union1d(path.across, edges)
-    return Path(across, np.interp(across, whole.across, whole.values))
+    across = np.union1d(polyline.across, edges)
+    return Polyline(across, np.interp(across, whole.across, whole.values))
 
 
-def _averaged(path: Path, lengths: Floats, dots: int) -> Path:
+def _averaged(polyline: Polyline, lengths: Floats, dots: int) -> Polyline:
     """Every dot is the mean of its steps, the first and the last too. One step alone would show only its noise."""
-    dot = np.maximum(np.ceil(path.across * dots - 1e-9).astype(int), 1)
+    dot = np.maximum(np.ceil(polyline.across * dots - 1e-9).astype(int), 1)
     weights = np.nan_to_num(lengths).clip(1e-9, 1e15)
     totals = np.bincount(dot, weights)
     shares = weights / totals[dot]
     used = totals > 0
-    origin = path.values[0]  # measuring from it keeps the digits of large values
-    across = np.bincount(dot, path.across * shares).astype(float)
-    values = np.bincount(dot, (path.values - origin) * shares) + origin
-    return Path(across[used], values[used])
+    origin = polyline.values[0]  # measuring from it keeps the digits of large values
+    across = np.bincount(dot, polyline.across * shares).astype(float)
+    values = np.bincount(dot, (polyline.values - origin) * shares) + origin
+    return Polyline(across[used], values[used])
 
 
 def middles(cells: int) -> Floats:

@@ -12,7 +12,7 @@ from bandit_core.common.limits import COLOURS
 from bandit_core.hooks.state import Floats
 from bandit_tui.drawing.axes import Scale, tick_labels, tick_row
 from bandit_tui.drawing.braille import trace
-from bandit_tui.drawing.curves import Path, middles, path_of
+from bandit_tui.drawing.curves import Polyline, middles, polyline_of
 from bandit_tui.drawing.rows import Pale, Role, Row, Span, fit_label, joined, marker
 from bandit_tui.drawing.strips import strip_height, strip_lines
 
@@ -34,15 +34,15 @@ class Plot:
         self._series = [line for line in chart.in_drawing_order if line.slot is not None and not line.is_truth]
         self._margin = self._room_for_names(width)
         # The gutter depends on the values, and they hardly depend on the gutter.
-        self._paths = {
-            line: path_of(chart, line, line.y, self._x, max(1, width - self._margin - 5)) for line in chart.lines
+        self._polylines = {
+            line: polyline_of(chart, line, line.y, self._x, max(1, width - self._margin - 5)) for line in chart.lines
         }
-        self._y, ticks = _y_scale(chart, list(self._paths.values())).ruled(self._height)
+        self._y, ticks = _y_scale(chart, list(self._polylines.values())).ruled(self._height)
         self._labels = self._y_labels([tick for tick in ticks if not chart.share or 0 <= tick < 1.001])
         arm_names = [min(cell_len(row.label), width // 8) for row in chart.strip.rows] if chart.strip else []
         self._gutter = max([4, *map(len, self._labels.values()), *arm_names]) + 1
         self._width = max(1, width - self._gutter - self._margin)
-        self._rows_of = {line: self._rows_at_columns(path) for line, path in self._paths.items()}
+        self._rows_of = {line: self._rows_at_columns(polyline) for line, polyline in self._polylines.items()}
         self._strip = strip_lines(chart.strip, self._x, self._width) if chart.strip else []
         self._backdrop = self._drawn_backdrop()
         self._cells = [row.copy() for row in self._backdrop]
@@ -167,16 +167,19 @@ class Plot:
         if np.isfinite(x) and np.isfinite(y):
             self._cells[self._row_of(y)][self.column_of(x)] = glyph
 
-    def _rows_at_columns(self, path: Path) -> Floats:
+    def _rows_at_columns(self, polyline: Polyline) -> Floats:
         """Counted from the top, with fractions. NaN where the line does not reach."""
-        return (1 - self._y.position(path.at(middles(self._width)))) * self._height  # type: ignore[no-any-return]
+        return (1 - self._y.position(polyline.at(middles(self._width)))) * self._height  # type: ignore[no-any-return]
 
     def _stroke(self, lines: list[Line], cells: list[list[Span]]) -> None:
         if not lines:
             return
-        paths = [self._paths[line] for line in lines]
+        polylines = [self._polylines[line] for line in lines]
         pens = [(line.slot or 0) % COLOURS for line in lines]
-        strokes = [(path.across, self._y.position(path.values), pen) for path, pen in zip(paths, pens, strict=True)]
+        strokes = [
+            (polyline.across, self._y.position(polyline.values), pen)
+            for polyline, pen in zip(polylines, pens, strict=True)
+        ]
         for (row, column), (glyph, pen) in trace(strokes, self._width, self._height).items():
             cells[row][column] = Span(glyph, _role(lines[0], pen))
 
@@ -186,7 +189,7 @@ class Plot:
         rows = np.arange(self._height)[:, None] + 0.5
         for line in self._series:
             if line.band:
-                edges = (path_of(self.chart, line, edge, self._x, self._width) for edge in line.band)
+                edges = (polyline_of(self.chart, line, edge, self._x, self._width) for edge in line.band)
                 bottom, top = map(self._rows_at_columns, edges)
                 middle = (top + bottom) / 2
                 reach = np.maximum((bottom - top) / 2, 0.5)  # so that a band has no gaps
@@ -198,13 +201,13 @@ class Plot:
         rows = np.floor([self._rows_of[line] for line in self._series])
         places = {line: place for place, line in enumerate(line for line in self.chart.lines if line in self._series)}
         for order, line in enumerate(self._series):
-            path = self._paths[line]
-            if len(path.across) > 1 and not self.chart.points:
+            polyline = self._polylines[line]
+            if len(polyline.across) > 1 and not self.chart.points:
                 series_in_cell = (rows == rows[order]).sum(axis=0)
                 columns = self._marker_columns(places[line], len(rows), alone=np.flatnonzero(series_in_cell == 1))
                 across = middles(self._width)
-                path = Path(across[columns], path.at(across)[columns])
-            for position, value in zip(*path, strict=True):
+                polyline = Polyline(across[columns], polyline.at(across)[columns])
+            for position, value in zip(*polyline, strict=True):
                 self._put(self._x.value(position), value, Span(marker(line.slot or 0), line.slot or 0))
 
     def _marker_columns(self, order: int, series: int, alone: NDArray[np.intp]) -> list[int]:
@@ -247,12 +250,12 @@ def _spread_out(wanted: list[float], height: int) -> list[int]:
     return [min(row, height - len(rows) + order) for order, row in enumerate(rows)]
 
 
-def _y_scale(chart: Chart, paths: list[Path]) -> Scale:
+def _y_scale(chart: Chart, polylines: list[Polyline]) -> Scale:
     if chart.y_range:
         return Scale.between(*chart.y_range)
     if chart.share and not chart.points:
         return Scale(0.0, 1.0)
-    values = np.concatenate([np.empty(0), *(path.values for path in paths)])
+    values = np.concatenate([np.empty(0), *(polyline.values for polyline in polylines)])
     values = np.clip(values[np.isfinite(values)], -1e299, 1e299)
     if not len(values):
         return Scale(0.0, 1.0)

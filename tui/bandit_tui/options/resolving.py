@@ -18,6 +18,7 @@ from bandit_core.files.experiments import inputs_of
 from bandit_core.hooks.registry import canonical
 
 DEFAULT_PRESET = "testbed"
+COUNT_OPTIONS = ("runs", "steps", "seed", "first_run", "score_from")
 
 
 def preset_named(source: str | None) -> str | None:
@@ -28,11 +29,7 @@ def resolve(source: str | None, given: dict[str, Any]) -> Opened:
     """`given` holds the options that were used, by name."""
     if len(whole := [key for key in ("data", "means", "scenario") if key in given]) > 1:
         raise InputError(f"--{whole[0]} and --{whole[1]} each replace the whole scenario. Give only one.")
-    changes: dict[str, Any] = {
-        key: parse_values(given[key], key)
-        for key in ("runs", "steps", "seed", "first_run", "score_from")
-        if key in given
-    }
+    changes: dict[str, Any] = {key: parse_values(given[key], key) for key in COUNT_OPTIONS if key in given}
     brings_only_a_table = "data" in given and not source
     if brings_only_a_table:
         opened = Opened(ab_test(_scenario(None, given), changes.get("steps")))

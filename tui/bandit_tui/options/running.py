@@ -28,11 +28,11 @@ class RunOptions:
         check_workers(given.get("workers"))
         # Whole paths, so that a printed command works from any folder.
         plugins = [Path(os.path.expanduser(path)).absolute() for path in given.get("plugin", ())]
-        setup = cls(given.get("workers"), given.get("cluster"), given.get("debug", False), plugins)
-        setup.load_plugins()
+        run_options = cls(given.get("workers"), given.get("cluster"), given.get("debug", False), plugins)
+        run_options.load_plugins()
         with redirect_stdout(sys.stderr):
             policy_names()  # so that a broken installed plug-in is reported now, and not by a form
-        return setup
+        return run_options
 
     def load_plugins(self) -> None:
         with redirect_stdout(sys.stderr):  # what a plug-in prints is no part of our output
@@ -40,5 +40,6 @@ class RunOptions:
                 load_plugin(path)
 
     @property
-    def options(self) -> dict[str, Any]:
+    def keywords(self) -> dict[str, Any]:
+        """For `run` and `sweep`."""
         return {"workers": self.workers, "cluster": self.cluster, "debug": self.debug}

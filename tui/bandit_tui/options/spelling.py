@@ -12,15 +12,15 @@ from bandit_core.experiment.lineup import Entry
 from bandit_core.experiment.model import Experiment
 from bandit_core.files.documents import open_any
 from bandit_core.files.experiments import without_blanks
-from bandit_tui.options.resolving import DEFAULT_PRESET
+from bandit_tui.options.resolving import COUNT_OPTIONS, DEFAULT_PRESET
 from bandit_tui.options.running import RunOptions
 
 
-def command_for(experiment: Experiment, preset: str | None, setup: RunOptions, verb: str = "run") -> str:
+def command_for(experiment: Experiment, preset: str | None, run_options: RunOptions, verb: str = "run") -> str:
     """The shell command that gives this experiment's results."""
     base = open_any(preset or DEFAULT_PRESET).experiment
     words = ["bandit-tui", verb, *filter(None, [preset])]
-    for key in ("runs", "steps", "seed", "first_run", "score_from"):
+    for key in COUNT_OPTIONS:
         would_follow_steps = key == "score_from" and base.score_from > experiment.steps
         if getattr(experiment, key) != getattr(base, key) or would_follow_steps:
             words += [f"--{key.replace('_', '-')}", str(getattr(experiment, key))]
@@ -35,15 +35,15 @@ def command_for(experiment: Experiment, preset: str | None, setup: RunOptions, v
         words += ["--measure", experiment.sweep.measure]
         for key, values in experiment.sweep.axes:
             words += ["--over", f"{key}={spell_value(values).replace(' ', '')}"]
-    return shlex.join(words + _plugin_options(setup))
+    return shlex.join(words + _plugin_options(run_options))
 
 
-def command_for_file(path: Path, setup: RunOptions, verb: str | None = None) -> str:
-    return shlex.join(["bandit-tui", *filter(None, [verb]), str(path), *_plugin_options(setup)])
+def command_for_file(path: Path, run_options: RunOptions, verb: str | None = None) -> str:
+    return shlex.join(["bandit-tui", *filter(None, [verb]), str(path), *_plugin_options(run_options)])
 
 
-def _plugin_options(setup: RunOptions) -> list[str]:
-    return [word for path in setup.plugins for word in ("--plugin", str(path))]
+def _plugin_options(run_options: RunOptions) -> list[str]:
+    return [word for path in run_options.plugins for word in ("--plugin", str(path))]
 
 
 def _inline(value: Any) -> str:

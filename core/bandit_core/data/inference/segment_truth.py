@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from bandit_core.data.inference.truth import CHUNK_CELLS, Luck, Scatter, Truth, cautious_sds, pooled_sd
+from bandit_core.data.inference.truth import CHUNK_CELLS, Scatter, Truth, Uniforms, cautious_sds, pooled_sd
 from bandit_core.data.observations import Observations
 from bandit_core.hooks.state import Floats
 from bandit_core.maths.random_numbers import random_bits
@@ -35,7 +35,7 @@ class Departures:
 
     def draw(self, keys: NDArray[np.uint64], gaps: Floats, errors: Floats) -> Floats:
         """By run and departure."""
-        luck = Luck.of(keys, len(errors))
+        luck = Uniforms.of(keys, len(errors))
         places = np.searchsorted(self._cumulative[:-1], luck.shared)
         drawn = self._scatter.draw(0.0, gaps, errors, places % self._scatter.choices, luck)
         drawn[places == self._scatter.choices] = 0

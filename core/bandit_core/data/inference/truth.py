@@ -23,7 +23,7 @@ CHUNK_CELLS = 2**18
 SAMPLE_CELLS = 200_000
 
 
-class Luck(NamedTuple):
+class Uniforms(NamedTuple):
     """Uniform numbers by run, and for each value."""
 
     shared: Floats
@@ -31,7 +31,7 @@ class Luck(NamedTuple):
     of_values: Floats
 
     @classmethod
-    def of(cls, keys: NDArray[np.uint64], values: int) -> "Luck":
+    def of(cls, keys: NDArray[np.uint64], values: int) -> "Uniforms":
         luck: Floats = uniform(random_bits(keys[:, None], np.arange(1, 2 * values + 2)))  # type: ignore[arg-type, assignment]
         return cls(luck[:, 0], luck[:, 1 : values + 1], luck[:, values + 1 :])
 
@@ -58,7 +58,7 @@ class Scatter:
         return self._densities(gaps, errors) @ self._width_chances.T  # type: ignore[no-any-return]
 
     def draw(
-        self, centres: Floats | float, gaps: Floats, errors: Floats, tau_places: NDArray[np.intp], luck: Luck
+        self, centres: Floats | float, gaps: Floats, errors: Floats, tau_places: NDArray[np.intp], luck: Uniforms
     ) -> Floats:
         """True values by run and gap, given each run's centre and τ."""
         from scipy.special import ndtri
@@ -122,7 +122,7 @@ class Truth:
         return self._origin + self._unit * scores
 
     def _draw_scores(self, keys: NDArray[np.uint64]) -> Floats:
-        luck = Luck.of(keys, len(self._scores))
+        luck = Uniforms.of(keys, len(self._scores))
         centre_places, tau_places = np.divmod(np.searchsorted(self._cumulative[:-1], luck.shared), len(TAUS))
         centres = self._centres[centre_places, None]
         return self._scatter.draw(centres, self._scores - centres, self._errors, tau_places, luck)

@@ -86,7 +86,7 @@ def _one_pull_each(tallies: Tallies, place: int, notes: list[str]) -> Tallies:
     merged = replace(tallies.take(first), counts=np.ones(len(first)), totals=totals, binary=binary)
     usable = had_trial & ~in_two_arms
     tallies = tallies.without(in_two_arms[users], "user in two arms")
-    tallies.without(~had_trial[users][~in_two_arms[users]], "user with no trial")
+    tallies.without(~had_trial[users][~in_two_arms[users]], "user with no trial")  # only to count those rows
     notes.append(f"Counted {count_of(int(usable.sum()), 'user')} once each.")
     if in_two_arms.any():
         notes.append(f"Left out {count_of(int(in_two_arms.sum()), 'user')} who met more than one arm.")

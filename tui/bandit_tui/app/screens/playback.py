@@ -97,7 +97,7 @@ class PlaybackScreen(StepsScreen):
         self._go_to(self.lab.playhead.steps, self.lab.playhead.paused)
 
     def action_restart(self) -> None:
-        if self.lab.setup.plugins:  # they may have been edited
+        if self.lab.run_options.plugins:  # they may have been edited
             self.lab.simulate()
         self._go_to(0, self.lab.playhead.paused)
 
@@ -123,7 +123,9 @@ class PlaybackScreen(StepsScreen):
         self.update()
 
     def action_choose_run(self) -> None:
-        ask_for_number(self.app, "Watch run", 1, self.lab.experiment.runs, lambda run: self._watch_run(run - 1))
+        first = self.lab.experiment.run_number(0)
+        last = self.lab.experiment.run_number(self.lab.experiment.runs - 1)
+        ask_for_number(self.app, "Watch run", first, last, lambda number: self._watch_run(number - first))
 
     def action_toggle_truth(self) -> None:
         self.lab.shows_truth = not self.lab.shows_truth

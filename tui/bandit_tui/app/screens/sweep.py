@@ -154,7 +154,7 @@ class SweepScreen(ChartScreen):
     def keys(self) -> Sequence[Key]:
         study = self.sweep.study
         keys = super().keys()
-        return keys if not study or study.has_best else [key for key in keys if key.shown != "a"]
+        return keys if not study or study.can_be_adopted else [key for key in keys if key.shown != "a"]
 
     def status(self) -> Row:
         runs = count_of(self.sweep.experiment.runs, "run")

@@ -96,7 +96,7 @@ class TraceScreen(PlaybackScreen):
             self._panes[: len(self._places)],
             self._places,
             self.step,
-            f"▶ run {lab.experiment.first_run + lab.run + 1:,}",
+            f"▶ run {lab.experiment.run_number(lab.run):,}",
         )
         items = self._legend()
         self.canvas("legend").show_once(items, lambda width: flowed(items, width))

@@ -40,16 +40,16 @@ class Charted(NamedTuple):
 
 
 class Lab:
-    def __init__(self, app: App[None], setup: RunOptions, on_change: Callable[[], None]) -> None:
+    def __init__(self, app: App[None], run_options: RunOptions, on_change: Callable[[], None]) -> None:
         self._app = app
         self._published_at = 0.0
         self._started_at = 0.0
         self._cancellers: list[Callable[[], None]] = []
-        self.setup = setup
+        self.run_options = run_options
         self.begun = False  # whether the first frame is out, and slow things may start
         self.job: Job[Results] = Job()
         self.watcher = Watcher(app, on_change)
-        self.keeper = Keeper(setup)
+        self.keeper = Keeper(run_options)
         self.tables: set[Path] = set()  # every one that has been open, which no export may replace
 
     def open(self, opened: Opened, preset: str | None, paused: bool) -> None:
@@ -99,8 +99,10 @@ class Lab:
         """Rerun after an edit, keeping the playhead."""
         if keep_colours:
             experiment = recoloured(experiment, self.experiment)
-        is_same_setup = experiment.scenario == self.experiment.scenario and experiment.policy == self.experiment.policy
-        if self.preset and not is_same_setup:  # the preset's words may no longer be true
+        is_same_run_options = (
+            experiment.scenario == self.experiment.scenario and experiment.policy == self.experiment.policy
+        )
+        if self.preset and not is_same_run_options:  # the preset's words may no longer be true
             title = f"{self.opened.experiment.title} (edited)".lstrip()
             experiment = experiment.edit(title=title, description=None)
         self.edits.note(Version(self.experiment, self.policy))
@@ -144,7 +146,7 @@ class Lab:
     @property
     def is_worth_rerunning(self) -> bool:
         """Whether the results could come out otherwise: they are partial or outdated, or a plug-in may have changed."""
-        return bool(self.setup.plugins or (self.results and (self.results.outdated or not self.results.complete)))
+        return bool(self.run_options.plugins or (self.results and (self.results.outdated or not self.results.complete)))
 
     def cancel_or_rerun(self) -> None:
         if self.job.running:
@@ -163,13 +165,13 @@ class Lab:
         self._published_at = 0.0
         self._started_at = time.monotonic()
         try:
-            if self.setup.plugins:
-                self.setup.load_plugins()
+            if self.run_options.plugins:
+                self.run_options.load_plugins()
                 self.experiment = self.experiment.edit()  # looks its policies up again
         except BanditError as error:
             job.error = str(error)
             return
-        task = partial(run, self.experiment, earlier=self._earlier, cancel=job.cancel, **self.setup.options)
+        task = partial(run, self.experiment, earlier=self._earlier, cancel=job.cancel, **self.run_options.keywords)
         job.start(self._app, lambda: task(progress=lambda latest: job.report(latest, latest.results)))
 
     def poll(self) -> bool:

@@ -34,8 +34,8 @@ class _Unsaved(NamedTuple):
 
 
 class Keeper:
-    def __init__(self, setup: RunOptions) -> None:
-        self._setup = setup
+    def __init__(self, run_options: RunOptions) -> None:
+        self._run_options = run_options
         self._writer = ThreadPoolExecutor(1, "bandit-keeper")  # in order, and off the interface's thread
         self._unsaved: _Unsaved | None = None
         self._draft: Path | None = None
@@ -60,8 +60,8 @@ class Keeper:
             if experiment:
                 self._draft = self._draft or _new_path(DRAFT)
                 save_experiment(experiment, self._draft, with_arms=True)
-                if self._setup.plugins:
-                    command = command_for_file(self._draft, self._setup)
+                if self._run_options.plugins:
+                    command = command_for_file(self._draft, self._run_options)
                     self._draft.with_suffix(".txt").write_text(command, encoding="utf-8")
                 self._written = experiment
             elif self._draft:
@@ -80,9 +80,9 @@ class Keeper:
         with suppress(OSError):
             if draft and self._written:
                 draft.with_suffix(".txt").unlink(missing_ok=True)
-                command = command_for_file(_announced(draft), self._setup)
+                command = command_for_file(_announced(draft), self._run_options)
                 return f"Your edited experiment is kept. Open it with: {command}"
-        command = command_for(unsaved.experiment, unsaved.preset, self._setup, "app")
+        command = command_for(unsaved.experiment, unsaved.preset, self._run_options, "app")
         return f"Your edited experiment could not be saved. This brings it back: {command}"
 
 
@@ -108,13 +108,13 @@ def left_behind() -> list[str]:
     return notes
 
 
-def reproducing_command(experiment: Experiment, preset: str | None, setup: RunOptions, verb: str) -> str:
+def reproducing_command(experiment: Experiment, preset: str | None, run_options: RunOptions, verb: str) -> str:
     """Options where they will do. An experiment too large for them, or without its table, goes into a file."""
-    command = command_for(experiment, preset, setup, verb)
+    command = command_for(experiment, preset, run_options, verb)
     data = experiment.scenario.data
     if len(command) > LONGEST_COMMAND or (data and not data.is_on_disk):
         with suppress(OSError, BanditError):
             path = _new_path(".toml")
             save_experiment(experiment, path, with_arms=True)
-            return command_for_file(path, setup, verb)
+            return command_for_file(path, run_options, verb)
     return command

@@ -89,7 +89,7 @@ class SweepState:
             self._lab.cancel_or_rerun()
         elif self._own_job.running:
             self._cancel()
-        elif self._own_job.status.stage is not Stage.DONE or self._lab.setup.plugins:
+        elif self._own_job.status.stage is not Stage.DONE or self._lab.run_options.plugins:
             self.restart()
 
     def adopt(self) -> None:
@@ -101,8 +101,8 @@ class SweepState:
         self._lab.policy = self.study.curves.index(self.study.ranked[0])
 
     def _start(self, choice: SweepChoice, known: Study | None) -> None:
-        setup = self._lab.setup
-        setup.load_plugins()  # they may have been edited
+        run_options = self._lab.run_options
+        run_options.load_plugins()  # they may have been edited
         experiment = study_of(self._lab.experiment, choice)
         self.choice = choice
         self.experiment = experiment
@@ -112,7 +112,7 @@ class SweepState:
         options: Any = {"earlier": known or self._own_job.found, "progress": job.report, "cancel": job.cancel}
         self._replace_job(job)
         if not self._is_borrowed and not is_known:
-            job.start(self._app, partial(sweep, experiment, **options, **setup.options))
+            job.start(self._app, partial(sweep, experiment, **options, **run_options.keywords))
 
     def _replace_job(self, job: Job[Study]) -> None:
         self._cancel()

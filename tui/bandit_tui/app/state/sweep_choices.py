@@ -1,6 +1,6 @@
 """What the Sweep screen can vary, and the experiment that each choice makes."""
 
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from pydantic.fields import FieldInfo
 
@@ -9,7 +9,7 @@ from bandit_core.common.values import spell_value
 from bandit_core.experiment.model import Experiment
 from bandit_core.experiment.scenario import Scenario
 from bandit_core.experiment.variants import has_sweep, variants, with_sweep
-from bandit_core.hooks.hooked import takes_a_number
+from bandit_core.hooks.hooked import takes_a_number, takes_a_share, takes_a_whole_number
 
 AS_LISTED = "the line-up's lists"
 NOTHING = "nothing"
@@ -78,9 +78,9 @@ def _scenario_values(scenario: Scenario, key: str) -> str:
 
 
 def _values_near(value: float | None, declared: FieldInfo) -> str:
-    if int in (declared.annotation, *get_args(declared.annotation)):
+    if takes_a_whole_number(declared):
         return "10, 30, 100, 300, 1000"
-    if any(getattr(bound, "le", None) == 1 for bound in declared.metadata):
+    if takes_a_share(declared):
         return "0.9, 0.99, 0.999, 1" if (value or 0) > 0.8 else "1/128..1/2:7:log"
     return "0, 0.5, 1, 2, 4" if value == 0 else "1/16..4:7:log"
 

@@ -10,9 +10,11 @@ from bandit_core.common.text import brief, printable
 from bandit_core.common.values import as_list, parse_values, spell_value
 from bandit_core.experiment.lineup import Entry
 from bandit_core.experiment.model import Experiment
-from bandit_core.experiment.scenario import GOALS, Scenario
+from bandit_core.experiment.scenario import Scenario
+from bandit_core.experiment.scenario_keys import GOALS
 from bandit_core.experiment.sweep import Sweep
-from bandit_core.hooks.hooked import is_list, notes_on, takes_a_number
+from bandit_core.experiment.sweep_keys import RUN_KEYS
+from bandit_core.hooks.hooked import is_list, notes_on, takes_a_number, takes_a_share, takes_a_whole_number
 from bandit_core.policies.catalogue import policy_names
 from bandit_core.policies.common_keys import StopRule
 from bandit_core.policies.contract import Policy
@@ -29,7 +31,6 @@ from bandit_tui.app.widgets.context_fields import (
 from bandit_tui.app.widgets.form import Field
 from bandit_tui.app.widgets.nudges import Dial
 
-RUN_KEYS = ("runs", "steps", "seed", "score_from")
 NO_MOTION = "none"
 MORE = "more"
 MORE_OF_POLICY = "more-keys"
@@ -53,9 +54,9 @@ PLACEHOLDERS = {
 def _dial(declared: FieldInfo) -> Dial:
     if not takes_a_number(declared):
         return ""
-    if int in (declared.annotation, *get_args(declared.annotation)):
+    if takes_a_whole_number(declared):
         return "whole"
-    return "share" if any(getattr(bound, "le", None) == 1 for bound in declared.metadata) else "real"
+    return "share" if takes_a_share(declared) else "real"
 
 
 def run_fields(experiment: Experiment) -> Iterator[Field]:

@@ -62,7 +62,7 @@ class ArmsPane(WatchedPane):
         view = ArmsView(scenario, policy, moment, ridges=self.ridges, truth=self.shows_truth, last_scale=last_scale)
         self._scale = view.scale
         self._scaled_for = subject
-        which = f"run {spot.experiment.first_run + spot.run + 1:,}" if self.is_saved_run else "not a saved run"
+        which = f"run {spot.experiment.run_number(spot.run):,}" if self.is_saved_run else "not a saved run"
         truth_hint = "m mask" if self.shows_truth else "m unmask"
         whom = ""
         if moment.visitor:
