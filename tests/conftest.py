@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 from pathlib import Path
@@ -12,6 +13,7 @@ from bandit_tui.cli.commands import dispatch
 os.environ["BANDIT_TUI_CACHE"] = str(Path(__file__).parent.parent / ".pytest_cache" / "bandit-tui")
 os.environ.pop("NO_COLOR", None)
 os.environ["TERM"] = "xterm-256color"
+gc.set_threshold(50_000, 5, 5)  # as the command does, which saves a tenth of the time
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

@@ -11,6 +11,7 @@ from bandit_core.engine.plan import Plan
 from bandit_core.files.documents import Opened
 from bandit_tui.app.lab_app import BanditApp
 from bandit_tui.app.state import lab
+from bandit_tui.app.widgets.canvas import Canvas
 from bandit_tui.options.running import RunOptions
 
 
@@ -215,7 +216,7 @@ async def test_a_plug_in_gets_a_form_and_is_read_again_on_a_rerun(rerun):
 @synchronous
 async def test_pulls_move_while_the_compiler_is_at_work(monkeypatch):
     compiled = threading.Event()
-    monkeypatch.setattr(Plan, "compile", lambda plan: compiled.wait())
+    monkeypatch.setattr(Plan, "compile", lambda plan, has_a_spare_core: compiled.wait())
     async with make_app(paused=False, runs=9).run_test() as pilot:
         lab = pilot.app.lab
         try:
@@ -230,3 +231,21 @@ async def test_pulls_move_while_the_compiler_is_at_work(monkeypatch):
             not lab.watcher.spot.uncompiled
             and early.recent == Replay(lab.experiment, lab.policy).at(early.step, 80).recent
         )
+
+
+@synchronous
+async def test_a_pane_is_drawn_for_its_size_without_being_told_of_it(monkeypatch):
+    async with using(make_app(runs=9)) as user:
+        monkeypatch.setattr(Canvas, "on_resize", lambda canvas: None)
+        monkeypatch.setattr(user.app.front, "update", lambda: None)
+        await user.pilot.resize_terminal(60, 24)
+        await settle(user.pilot)
+        assert "q Quit" in screen_text(user.app).splitlines()[-1]
+
+
+@synchronous
+async def test_a_run_is_chosen_by_the_number_that_its_title_has():
+    async with using(make_app(runs=9, first_run=100)) as user:
+        await user.press("#")
+        await user.enter("103")
+        assert user.sees("run 103") and user.lab.run == 2

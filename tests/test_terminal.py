@@ -15,6 +15,7 @@ import pytest
 from terminals import LEAVE_FULL_SCREEN, PROGRAM, Terminal, environment, is_gone, wait_until
 
 from bandit_core import load
+from bandit_core.engine.cores import usable_cores
 from bandit_tui.app.state.recovery import is_first_start
 
 ENDLESS = ("--runs", "1e7")
@@ -210,6 +211,19 @@ def test_the_cache_survives_crowds_and_damage_and_can_be_done_without(cli):
     homeless = start_quick_run(BANDIT_TUI_CACHE="", HOME="/dev/null", XDG_CACHE_HOME="/dev/null")
     assert outcome(start_quick_run(BANDIT_TUI_CACHE="cache")) == (expected, True)
     assert outcome(homeless) == (expected, False)
+
+
+@pytest.mark.skipif(usable_cores() < 2, reason="it takes a spare core")
+def test_a_second_process_shares_the_compiling_and_imports_nothing_from_the_working_folder(cli):
+    Path("numpy.py").write_text("open('imported', 'w')")
+    process = start_quick_run(BANDIT_TUI_CACHE="cache")
+    text = process.communicate()[0]
+    loaded, saved = (
+        re.findall(rf"data {verb} .*/(?:\w+\.)?(\w+?)_[0-9a-f]{{20}}", text) for verb in ("loaded", "saved")
+    )
+    assert loaded == ["advance"] and "pay" in saved and "advance" not in saved
+    assert json.loads(re.sub(r"(?m)^\[cache\].*", "", text))["policies"] == cli(*QUICK).json["policies"]
+    assert not Path("imported").exists()
 
 
 def test_edits_outlive_a_home_that_cannot_be_written():

@@ -12,7 +12,7 @@ from bandit_core import Experiment, Replay, load, run, trace_run
 from bandit_core.analysis.charts import curve_chart
 from bandit_core.analysis.traces import trace_charts
 from bandit_tui.drawing.axes import Scale
-from bandit_tui.drawing.curves import path_of
+from bandit_tui.drawing.curves import polyline_of
 from bandit_tui.drawing.plot import Plot
 
 
@@ -107,7 +107,7 @@ def drawn(preset, name, place, **options):
     experiment = load(preset).edit(runs=100)
     chart = curve_chart(experiment, run(experiment).curves, name, **options)
     line = next(line for line in chart.lines if line.place == place)
-    return chart, path_of(chart, line, line.y, Scale(*chart.x_range), 40).values
+    return chart, polyline_of(chart, line, line.y, Scale(*chart.x_range), 40).values
 
 
 def test_the_first_and_last_dots_are_averages_like_the_rest():

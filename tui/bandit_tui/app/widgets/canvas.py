@@ -27,6 +27,7 @@ class Canvas(ScrollView, can_focus=False):
         super().__init__(id=id, classes=classes)
         self._painter: Painter = lambda width: []
         self._rows: list[Row] = []
+        self._painted_size = Size()
         self._key: object = None
         self._titles = ("", "", "")
         self._base_style = Style()
@@ -57,7 +58,7 @@ class Canvas(ScrollView, can_focus=False):
         return rows[: self.pinned] + rows[self.pinned + top : top + height], len(rows)
 
     def repaint(self) -> None:
-        width, height = self.scrollable_content_region.size
+        width, height = self._painted_size = self.scrollable_content_region.size
         if width < 1:
             return
         old_rows = self._rows
@@ -87,6 +88,8 @@ class Canvas(ScrollView, can_focus=False):
         self.scroll_to(y=min(max(self.scroll_offset.y, least_top), most_top), animate=False, immediate=True)
 
     def render_lines(self, crop: Region) -> list[Strip]:
+        if self.scrollable_content_region.size != self._painted_size:  # Textual now and then sends no Resize
+            self.repaint()
         # Slow to look up, and the same for every line.
         self._base_style = self.rich_style
         self._dark = self.app.current_theme.dark
