@@ -53,8 +53,17 @@ def variants(experiment: Experiment) -> list[Experiment]:
             "There is nothing to sweep. Give a policy a list of numbers, as in --policy 'ucb c=0.5,1,2', "
             "or vary any number, as in --over delay=0,10,100."
         )
-    if not (keys := experiment.sweep.varied):
+    if not experiment.sweep.varied:
         return [experiment]
+    # A thousand take over a second to build, so they are kept, unless a user's classes may since have been replaced.
+    is_ours = all(each.policy.is_built_in() for each in experiment.lineup)
+    if not is_ours or experiment.scenario.world.users_classes or "variants" not in vars(experiment):
+        vars(experiment)["variants"] = _along_its_keys(experiment)
+    return list(vars(experiment)["variants"])
+
+
+def _along_its_keys(experiment: Experiment) -> list[Experiment]:
+    keys = experiment.sweep.varied
     if "arms" in keys and not experiment.scenario.arms:
         raise InputError("arms can be swept only where they are drawn per run. Replace means with arms.", "arms")
     first, *second = map(experiment.target, keys)
