@@ -21,7 +21,7 @@ from bandit_tui.options.running import RunOptions
 async def test_one_key_opens_the_worst_run(size):
     async with using(make_app(runs=100), size) as user:
         await user.press("2", "up")
-        assert user.sees("ε-greedy 0.1 beats", "Pulls per arm: greedy")
+        assert user.sees("ε-greedy 0.1 beats", "Pulls: greedy")
         await user.press("w")
         assert user.app.current_mode == "live"
         assert user.lab.watcher.moment.recent[-1].regret == user.lab.results.per_run("regret", "greedy").max()

@@ -135,7 +135,7 @@ class BanditApp(App[None]):
         elif self._greeting == "lessons":
             self._tutor.offer()
         elif self._greeting == "hint":
-            self.notify("New to bandits? Press L for short guided lessons.", timeout=12)
+            self.notify("New here? Press L for lessons.", timeout=12)
 
     def on_unmount(self) -> None:
         self.lab.cancel()

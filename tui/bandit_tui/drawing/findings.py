@@ -99,8 +99,8 @@ def best_settings_rows(study: Study, width: int, chosen: int) -> list[Row]:
     return table(["", "★ Best", MEASURES[study.measure].heading], body, width)
 
 
-def all_settings_rows(study: Study, width: int, chosen: int | None = None) -> list[Row]:
-    """Each curve's settings under its name, with how far each is from the curve's best, or else with quantiles."""
+@lru_cache(maxsize=1)  # scrolling draws the table again
+def _settings_figures(study: Study) -> tuple[list[str], list[Row]]:
     header = [study.heading, MEASURES[study.measure].heading]
     has_quantiles = not study.has_best and study.measure == "regret" and study.runs > 1
     quantiles = columns_named(["regret", "median", "p90"], study.experiment)[1:] if has_quantiles else []
@@ -114,7 +114,12 @@ def all_settings_rows(study: Study, width: int, chosen: int | None = None) -> li
             if study.has_best:
                 texts.append(_against_best(study, curve, point) if curve.key else "")
             body.append([Span(text) for text in texts])
-    heading, *rest = table(header, body, width)
+    return header, body
+
+
+def all_settings_rows(study: Study, width: int, chosen: int | None = None) -> list[Row]:
+    """Each curve's settings under its name, with how far each is from the curve's best, or else with quantiles."""
+    heading, *rest = table(*_settings_figures(study), width)
     rows = [*paragraphs(cut_off_notice(study), width, "notice"), heading]
     settings = iter(rest)
     for place, curve in enumerate(study.curves):

@@ -112,7 +112,7 @@ class ResultsScreen(StepsScreen):
             yield ChartPane(REGRET_HELP, id="regret")
             with Vertical(id="details"):
                 yield SpreadPane("Regret over runs", id="spread")
-                yield SharesPane("Pulls per arm", id="shares")
+                yield SharesPane("Pulls", id="shares")
                 yield WorthPane("With and without the context", id="worth")
         yield Canvas(id="legend")
 
@@ -162,7 +162,7 @@ class ResultsScreen(StepsScreen):
         self.canvas("worth").show(lambda width: worth_rows(results, width) if results and has_worth else [])
         shares = self.query_one(SharesPane)
         shares.subject = (results, chosen) if results else None
-        shares.set_titles(f"Pulls per arm: {lab.experiment.labels[lab.policy]}")
+        shares.set_titles(f"Pulls: {lab.experiment.labels[lab.policy]}")
         shares.repaint()
 
     def _verdict_rows(self, sentences: list[str], width: int) -> list[Row]:
