@@ -4,6 +4,7 @@ import os
 import subprocess
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 import numpy as np
@@ -68,6 +69,11 @@ def memory() -> None:
     table(["Peak memory of `run`", "MB"], rows)
 
 
+def first_run() -> None:
+    with TemporaryDirectory() as empty:
+        subprocess.run([PROGRAM, "run"], capture_output=True, env=os.environ | {"BANDIT_TUI_CACHE": empty})
+
+
 def interfaces() -> None:
     chance = np.random.default_rng(0)
     arms, amounts = chance.integers(10, size=10**6), chance.exponential(20, 10**6).round(2)
@@ -111,6 +117,7 @@ def interfaces() -> None:
             f"`bandit-tui {words}`": partial(subprocess.run, [PROGRAM, *words.split()], capture_output=True)
             for words in ("--help", "list", "run")
         },
+        "`bandit-tui run`, the very first": first_run,
         **{
             f"Exporting drift-constant as {kind}": partial(export, results, f"out.{kind}")
             for kind in ("csv", "json", "pdf")

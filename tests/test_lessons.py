@@ -296,3 +296,11 @@ def test_the_guides_lesson_is_read():
 def test_a_bad_lesson_is_refused_with_the_cause(cli, stop, words):
     Path("mine.toml").write_text(f'title = "Mine"\n[[stop]]\n{stop}\n')
     cli("learn", "mine.toml").assert_refused("mine.toml", *words)
+
+
+@synchronous
+async def test_no_notice_of_kept_edits_covers_a_lesson():
+    async with using(make_app(runs=8), (80, 24)) as user:
+        await user.press("pageup", "L", "enter")
+        assert user.lab.course and "is kept" not in screen_text(user.app)
+        assert "is kept" in user.app.parting_notes()[0]

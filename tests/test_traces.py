@@ -9,7 +9,7 @@ import pytest
 from driving import at_both_sizes, make_app, screen_text, settle, synchronous, using
 
 from bandit_core import Experiment, Replay, load, run, trace_run
-from bandit_core.analysis.charts import curve_chart
+from bandit_core.analysis.charts import curve_chart, results_chart
 from bandit_core.analysis.traces import trace_charts
 from bandit_tui.drawing.axes import Scale
 from bandit_tui.drawing.curves import polyline_of
@@ -130,3 +130,11 @@ def test_bands_are_a_shade_and_the_chosen_curve_is_whole_and_named():
         assert any(span.shaded for span in spans) and not any("░" in span.text for span in spans)
         assert rows[-3][1].role == front
         assert sum(span.text.strip().endswith("ε-greedy 0.01") for span in spans) == 1
+
+
+def test_runs_that_stop_at_the_last_step_are_not_averaged_away():
+    results = run(load("peeking").edit(runs=400))
+    chart = results_chart(results, "stopped")
+    ends = [polyline_of(chart, line, line.y, Scale(*chart.x_range), 40).values[-1] for line in chart.lines]
+    assert ends == pytest.approx([results.estimate("stopped", line.place).mean for line in chart.lines])
+    assert min(ends) > 0 and results.plot().get_ylabel() == "Runs that have stopped"

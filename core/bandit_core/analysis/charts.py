@@ -67,6 +67,7 @@ class Chart:
     share: bool = False  # y runs from 0 to 1
     from_zero: bool = False
     points: bool = False  # a few measured points rather than a dense curve
+    jumps: bool = False  # its curves have no noise but may jump, so they must not be averaged
     marks: list[float] = field(default_factory=list)  # where the scenario changes
     ticks: list[float] | None = None  # in place of round ones
     front: int | None = None  # the place of the line that is drawn over the others
@@ -191,9 +192,12 @@ def _stopped_chart(results: Results, **options: Any) -> Chart:
             lines.append(replace(line, y=shares, band=_around(shares, margin)))
     # Where few runs stop, as between equal arms, a scale up to 100% would hide the very shares that matter.
     most = max((line.y.max() for line in lines if line.slot is not None), default=1.0)
-    return replace(
-        chart, title="Runs that have stopped", lines=lines, y_range=(0.0, max(most, 0.01)) if most < 0.5 else None
-    )
+    y_range = (0.0, max(most, 0.01)) if most < 0.5 else None
+    return replace(chart, title="Runs that have stopped", lines=lines, jumps=True, y_range=y_range)
+
+
+def usual_chart(experiment: Experiment) -> ChartName:
+    return "stopped" if experiment.setting.can_stop else "regret"
 
 
 def check_chart(experiment: Experiment, name: str) -> None:

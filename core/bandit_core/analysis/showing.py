@@ -17,7 +17,7 @@ class Shown:
 
         return as_html(self)
 
-    def plot(self: Any, chart: Any = "regret", ax: "Axes | None" = None, **options: Any) -> "Axes":
+    def plot(self: Any, chart: Any = None, ax: "Axes | None" = None, **options: Any) -> "Axes":
         """Draw on matplotlib axes, new ones by default, and return them. `options` are those of `export`."""
         from bandit_core.files.notebooks import plot
 

@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
-from bandit_core.analysis.charts import Chart, ChartName, results_chart, study_chart
+from bandit_core.analysis.charts import Chart, ChartName, results_chart, study_chart, usual_chart
 from bandit_core.analysis.print_tables import table_of
 from bandit_core.analysis.results import Results
 from bandit_core.analysis.studies import Study
@@ -49,7 +49,7 @@ def check_matplotlib() -> None:
 def export(
     found: Results | Study,
     file: str | Path,
-    charts: Sequence[ChartName | Chart] = ("regret",),
+    charts: Sequence[ChartName | Chart] | None = None,
     *,
     keep_amounts: bool = False,
     progress: Reporter = None,
@@ -76,7 +76,7 @@ def export(
     elif suffix == ".csv":
         _export_records(found, path, progress)
     else:
-        named: Any = [charts] if isinstance(charts, str) else charts
+        named: Any = [charts] if charts is None or isinstance(charts, str) else charts
         panels = [chart_of(found, chart, styling) for chart in named]
         sentences = headline(found) if isinstance(found, Results) else table_verdict(found.experiment.scenario)[:1]
         export_figure(panels, _caption(found, panels), path, sentences, progress=progress, **options)
@@ -162,10 +162,12 @@ def _what_is_drawn(chart: Chart, runs: int) -> str:
     return f"Mean of {runs:,} runs" + (", with 95% bands" if has_bands else "")
 
 
-def chart_of(found: Results | Study, chart: ChartName | Chart, styling: Styling) -> Chart:
+def chart_of(found: Results | Study, chart: ChartName | Chart | None, styling: Styling) -> Chart:
     if isinstance(chart, Chart):
         return chart
-    return study_chart(found) if isinstance(found, Study) else results_chart(found, chart, styling.band)
+    if isinstance(found, Study):
+        return study_chart(found)
+    return results_chart(found, usual_chart(found.experiment) if chart is None else chart, styling.band)
 
 
 def check_replay(results: Results, policy: int | str = 0) -> None:

@@ -54,6 +54,6 @@ def plot(found: Results | Study, chart: Any, axes: "Axes | None", options: dict[
 
     if hasattr(chart, "figure"):  # plot(ax)
         axes = chart
-        chart = "regret"
+        chart = None
     styling = Styling(**options)
     return plot_on(axes, chart_of(found, chart, styling), styling)

@@ -58,6 +58,7 @@ class Tutor:
         lab = self._lab
         keys, experiment, preset = course.stop
         if lab.opened.experiment is not experiment or lab.edits.can_undo:
+            lab.course = course  # so that no notice covers its words
             self._load(Opened(experiment), preset)
         lab.course = course
         lab.policy = keys.watch - 1

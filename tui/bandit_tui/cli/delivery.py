@@ -58,7 +58,7 @@ def working(given: dict[str, Any]) -> Iterator[ShowProgress | None]:
 def deliver(found: Results | Study, given: dict[str, Any], more: dict[Path, Write] | None = None) -> int:
     """Print, and then write each file. No failure among these costs the others."""
     options = styling_options(given) | {"keep_amounts": given["keep_amounts"]}
-    charts = given.get("chart", ["regret"])[: 1 if isinstance(found, Study) else None]
+    charts = None if isinstance(found, Study) else given.get("chart")
     outs = sorted(given.get("out", ()), key=lambda out: out.suffix.lower() != ".json")  # all else can be made from it
     writes: dict[Path, Write] = {out: partial(export, found, out, charts, **options) for out in outs}
     failures: list[Exception] = []

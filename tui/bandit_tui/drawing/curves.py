@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bandit_core.analysis.charts import Chart, Line
 from bandit_core.hooks.state import Floats
@@ -34,16 +35,24 @@ def polyline_of(chart: Chart, line: Line, values: Floats, scale: Scale, cells: i
         return whole._replace(across=whole.across.clip(0, 1))
     in_view = (whole.across >= 0) & (whole.across <= 1)
     polyline = Polyline(whole.across[in_view], whole.values[in_view])
-    if len(polyline.across) > cells:
+    if len(polyline.across) > cells and not chart.jumps:
         return _averaged(polyline, lengths[is_usable][in_view], cells * DOTS_IN_A_CELL)
+    if len(polyline.across) > cells:
+        is_last_in_dot = np.diff(_dots_of(polyline, cells * DOTS_IN_A_CELL), append=-1) != 0
+        return Polyline(polyline.across[is_last_in_dot], polyline.values[is_last_in_dot])
     edges = np.array([edge for edge in (0.0, 1.0) if whole.across[0] < edge < whole.across[-1]])
     across = np.union1d(polyline.across, edges)
     return Polyline(across, np.interp(across, whole.across, whole.values))
 
 
+def _dots_of(polyline: Polyline, dots: int) -> NDArray[np.int64]:
+    """The dot that each point falls in, from 1."""
+    return np.maximum(np.ceil(polyline.across * dots - 1e-9).astype(int), 1)  # type: ignore[no-any-return]
+
+
 def _averaged(polyline: Polyline, lengths: Floats, dots: int) -> Polyline:
     """Every dot is the mean of its steps, the first and the last too. One step alone would show only its noise."""
-    dot = np.maximum(np.ceil(polyline.across * dots - 1e-9).astype(int), 1)
+    dot = _dots_of(polyline, dots)
     weights = np.nan_to_num(lengths).clip(1e-9, 1e15)
     totals = np.bincount(dot, weights)
     shares = weights / totals[dot]

@@ -169,7 +169,8 @@ class Plot:
 
     def _rows_at_columns(self, polyline: Polyline) -> Floats:
         """Counted from the top, with fractions. NaN where the line does not reach."""
-        return (1 - self._y.position(polyline.at(middles(self._width)))) * self._height  # type: ignore[no-any-return]
+        across = np.arange(1, self._width + 1) / self._width if self.chart.jumps else middles(self._width)
+        return (1 - self._y.position(polyline.at(across))) * self._height  # type: ignore[no-any-return]
 
     def _stroke(self, lines: list[Line], cells: list[list[Span]]) -> None:
         if not lines:

@@ -166,7 +166,7 @@ class PlayScreen(LabScreen):
             return [*self.KEYS, Key("z", "Chart", "zoom")]
         letters = SEAT_KEYS[: self.lab.experiment.scenario.size]
         return [
-            Key(f"{letters[0]}…{letters[-1]}" if len(letters) > 1 else letters, "Pull", ""),
+            Key(letters if len(letters) <= 5 else f"{letters[:4]}…", "Pull", ""),
             Key("i", "Hints", "toggle_hints"),
             Key("←→", "Choose", "choose(1)"),
             Key("space", "Pull chosen", "pull"),

@@ -66,6 +66,8 @@ class PlaybackScreen(StepsScreen):
             state = "paused"
         total = f"{playhead.steps:,}"
         row = [Span(f"{state:>6} {self.step:{len(total)},} / {total}"), Span(f"  {playhead.describe_pace()}", "dim")]
+        if self.lab.status.stage is Stage.COMPILING and self.has_class("compact"):  # leave room for the tabs' names
+            return [Span("Compiling…", "notice"), row[0]]
         if self.lab.status.stage is not Stage.DONE:
             row.insert(0, Span(f"{self.lab.status.text}  ", "notice"))
         return row

@@ -50,6 +50,11 @@ class RankingPane(Pane, inherit_bindings=False):
     )
     pinned = 1
 
+    def paint(self, width: int, height: int, top: int) -> tuple[list[Row], int]:
+        rows, total = super().paint(width, height, top)
+        self.set_titles("Ranking", f"↓ {total - self.pinned} in all" if total > height else "")
+        return rows, total
+
 
 class SpreadPane(Pane):
     help_text = (

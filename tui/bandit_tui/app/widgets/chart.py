@@ -78,6 +78,7 @@ class ChartPane(PlotPane):
 
     def paint(self, width: int, height: int, top: int) -> tuple[list[Row], int]:
         if not self.chart:
+            self.set_titles("")
             return [], 0
         # Alone on the screen, the chart carries its own legend.
         key = flowed(legend(self.chart, self.cursor), width)[: height // 4] if self.is_maximized else []
