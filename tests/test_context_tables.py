@@ -79,6 +79,27 @@ def test_an_uneven_split_between_segments_does_not_reverse_the_winner():
     assert worth(scenario).best_without == pytest.approx(0.275, abs=0.02)
 
 
+@pytest.mark.parametrize("ramps_up", [False, True])
+def test_the_arm_to_ship_is_the_best_over_all_traffic_and_not_where_the_evidence_is(ramps_up):
+    rows = []
+    for day, level in (("2026-01-01", 0.01), ("2026-01-02", -0.01)):
+        for device, visitors, share_of_b, rates in (
+            ("m", 450_000, 0.05, (0.05, 0.04)),
+            ("d", 50_000, 0.5, (0.05, 0.09)),
+        ):
+            share_of_b *= 0.5 if ramps_up and level > 0 else 1
+            for arm, share, rate in zip("AB", (1 - share_of_b, share_of_b), rates, strict=True):
+                rows.append((day, device, arm, round(visitors * share), round(visitors * share * (rate + level))))
+    write("date,device,variant,visitors,conversions", rows)
+    for scenario in (scenario_of(), scenario_of(segment="device")):
+        assert scenario.evidence.leader.arm.name == "A"
+        a, b = (arm.arm.fair_mean for arm in scenario.evidence.arms)
+        assert a - b == pytest.approx(0.9 * 0.01 - 0.1 * 0.04, abs=1e-4)
+    found = worth(scenario)
+    assert found.gain == pytest.approx(0.1 * 0.04, abs=0.0003)
+    assert found.best_without == pytest.approx(0.05, abs=0.002 if ramps_up else 0.0003)
+
+
 def test_amounts_are_those_of_the_visitors_segment_and_survive_saving():
     rows = [(arm, "shop", 1 + row % 3) for row in range(60) for arm in "AB"]
     rows += [(arm, "trade", 1000 + row % 2 * 500) for row in range(60) for arm in "AB"]

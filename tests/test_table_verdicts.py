@@ -134,16 +134,19 @@ def test_amounts_below_zero_are_compared_by_their_difference(cli):
     assert arm["difference_high"] - 3 == pytest.approx(1.96 * 10 * (2 / 400) ** 0.5, rel=0.01)
 
 
-@pytest.mark.parametrize("column", ["date", "store"])
-def test_like_is_compared_with_like(cli, column):
-    report = report_on(
-        cli, RAMP_UP.replace("date", column).replace("2026-01-0", "" if column == "date" else "s"), *QUICK
-    )
+def test_like_is_compared_with_like(cli):
+    report = report_on(cli, RAMP_UP, *QUICK)
     control, treatment = report["data"]["arms"]
     assert control["mean"] > treatment["mean"] and report["data"]["ship"] == "treatment"
     mantel_haenszel = (23 * 0.99 + 600 * 0.5) / (2000 * 0.01 + 500 * 0.5)
     assert treatment["lift"] == pytest.approx(mantel_haenszel - 1)
-    assert f"differs by '{column}'" in report["verdict"][1] and "too uneven" in report["verdict"][2]
+    assert "differs by 'date'" in report["verdict"][1] and "too uneven" in report["verdict"][2]
+
+
+def test_a_large_audience_that_an_arm_barely_met_leaves_the_winner_open(cli):
+    report = report_on(cli, RAMP_UP.replace("date", "store").replace("2026-01-0", "s"), *QUICK)
+    assert report["data"]["arms"][1]["lift"] == pytest.approx((0.023 + 0.012) / (2000 / 99000 + 0.01) - 1)
+    assert report["data"]["ship"] is None and "differs by 'store'" in report["verdict"][1]
 
 
 def simpsons_log(column, first, second):

@@ -59,9 +59,8 @@ class SegmentTruth:
         self._particulars = (means - arm_means - levels) * is_filled / self._unit
         self._errors = np.sqrt(variances / np.maximum(counts, 1))
 
-        if observed.arms[0].like_for_like:  # they have been compared within other groups too, such as dates
-            fair_means = np.array([arm.fair_mean for arm in observed.arms])
-            arm_means = fair_means + (arm_means - fair_means).mean()
+        if observed.arms[0].like_for_like:
+            arm_means = arm_means + _corrections(observed, counts)
         self._arm_means = arm_means
         self._arms = Truth(_with_precision(observed, arm_means, weights.sum(axis=0) / self._unit**2))
 
@@ -118,6 +117,16 @@ def _fit(means: Floats, weights: Floats) -> tuple[Floats, Floats]:
         levels -= np.average(levels[:, 0], weights=weights.sum(axis=1))
         arm_means = np.average(means - levels, axis=0, weights=weights)
     return arm_means, levels
+
+
+def _corrections(observed: Observations, counts: Floats) -> Floats:
+    """How far comparing within other groups, such as dates, has moved each arm from what its cells show."""
+    shown = np.array([arm.mean for arm in observed.arms])
+    shared = (counts > 0).all(axis=1)
+    if observed.columns.get("segment") in observed.uneven_in and shared.any():
+        shown = np.average(observed.segment_means[shared], axis=0, weights=counts[shared].sum(axis=1))
+    moves = np.array([arm.fair_mean for arm in observed.arms]) - shown
+    return moves - moves.mean()  # type: ignore[no-any-return]
 
 
 def _pooled_sd(variances: Floats, counts: Floats) -> float:

@@ -1,7 +1,8 @@
 """Comparing like with like, where the split of traffic differs between dates or other groups of rows.
 
-Each arm's mean is then taken over the same mix of groups, with Cochran's weights. A pooled mean could reverse the
-winner (Simpson's paradox).
+Each arm's mean is then taken over the same mix of groups. A pooled mean could reverse the winner (Simpson's paradox).
+An arm may suit one audience and not another, so audiences count by their traffic. It is taken to be as good on one date
+as on another, so dates count by their evidence, with Cochran's weights.
 """
 
 import re
@@ -47,17 +48,21 @@ def like_for_like(tallies: Tallies, roles: Roles, within: str | None) -> Compari
     if is_switched_off(within) or len(tallies.arms.names) < 2:
         return None
     uneven = {}
+    audiences = {}
     for column in roles.others:
         is_asked_for = within and column.place == find_place(tallies.table, "within", within)
         if is_asked_for or column is roles.segment or _may_group(column, roles):
             groups = _groups(column, tallies)
             if groups is not None and (is_asked_for or _confounds(column, groups, tallies, roles, bool(within))):
                 uneven[column.name] = groups
+                if column.meaning is not Meaning.DATE or column is roles.segment:
+                    audiences[column.name] = groups
     if not uneven:
         return None
-    options = [_compare(tallies, tuple(uneven), combined(list(uneven.values())))]
+    audience = combined(list(audiences.values())) if audiences else None
+    options = [_compare(tallies, tuple(uneven), combined(list(uneven.values())), audience)]
     if options[0].means is None:  # too finely divided, so one column has to do
-        options += [_compare(tallies, (name,), groups) for name, groups in uneven.items()]
+        options += [_compare(tallies, (name,), groups, audiences.get(name)) for name, groups in uneven.items()]
     return next((option for option in options if option.means is not None), options[0])
 
 
@@ -131,7 +136,8 @@ def _gives_the_reward_away(tallies: Tallies, groups: Codes) -> bool:
     return bool(paid.any() and not paid.all() and not (has_paid & has_unpaid).any())
 
 
-def _compare(tallies: Tallies, columns: tuple[str, ...], groups: Codes) -> Comparison:
+def _compare(tallies: Tallies, columns: tuple[str, ...], groups: Codes, audiences: Codes | None = None) -> Comparison:
+    """Each group lies within one of the `audiences`. Both are by row."""
     if _is_too_fine(tallies, groups):
         return Comparison(columns)
     counts = _cells(tallies, groups, tallies.counts)
@@ -141,5 +147,11 @@ def _compare(tallies: Tallies, columns: tuple[str, ...], groups: Codes) -> Compa
     counts = counts[:, shared]
     means = _cells(tallies, groups, tallies.totals)[:, shared] / counts
     weights = 1 / (1 / counts).sum(axis=0)
+    if audiences is not None:
+        owners = np.zeros(shared.size, audiences.dtype)
+        owners[groups] = audiences
+        owners = owners[shared]
+        traffic = np.bincount(audiences, tallies.counts)
+        weights *= traffic[owners] / np.bincount(owners, weights)[owners]
     weights /= weights.sum()
     return Comparison(columns, (weights * means).sum(axis=1), 1 / (weights**2 / counts).sum(axis=1))
