@@ -53,7 +53,7 @@ def end_step(frame: Frame) -> bool:
     sound = True
     for lane in range(frame._live):
         run = frame.runs[lane]
-        run.choice = frame.owner.choose(run, int(np.int32(run.choice)))
+        run.choice = frame.owner.choose(run, int(np.int32(run.choice)))  # through 32 bits, which vectorises
         sound &= (run.choice >= 0) & (run.choice < run.k)
     if frame._has_floor and sound:
         for lane in range(frame._live):

@@ -27,7 +27,9 @@ def with_sweep(experiment: Experiment, typed: Iterable[tuple[str, str]], measure
         if experiment.target(key).is_whole and ".." in text:
             values = [round(value) for value in values]
         table[key] = list(dict.fromkeys(values)) if all(map(is_number, values)) else values
-    return experiment.edit(sweep={"measure": measure, **table})
+    swept = experiment.edit(sweep={"measure": measure, **table})
+    is_unchanged = swept.sweep.axes == experiment.sweep.axes and swept.sweep.measure == experiment.sweep.measure
+    return experiment if is_unchanged else swept  # the former may have its variants at hand
 
 
 def varied_key(entry: Entry) -> str | None:

@@ -34,6 +34,7 @@ def uniform(bits: Bits) -> float:
 
 def normal(bits: Bits) -> float:
     """Box and Muller's transform of the two halves of `bits`."""
+    # As in `uniform`, since converting an unsigned number is slow without AVX-512.
     upper_half = Bits(((bits >> Bits(32)) << Bits(20)) | BITS_OF_ONE).view(np.float64) - (1 - 2.0**-33)
     radius = sqrt(-2 * quick_log(upper_half))
     angle = (np.int32(bits & Bits(0x7FFFFFFF)) + 0.5) * (pi * 2.0**-31) - pi / 2

@@ -35,11 +35,11 @@ def polyline_of(chart: Chart, line: Line, values: Floats, scale: Scale, cells: i
         return whole._replace(across=whole.across.clip(0, 1))
     in_view = (whole.across >= 0) & (whole.across <= 1)
     polyline = Polyline(whole.across[in_view], whole.values[in_view])
-    if len(polyline.across) > cells and not chart.jumps:
-        return _averaged(polyline, lengths[is_usable][in_view], cells * DOTS_IN_A_CELL)
     if len(polyline.across) > cells:
-        is_last_in_dot = np.diff(_dots_of(polyline, cells * DOTS_IN_A_CELL), append=-1) != 0
-        return Polyline(polyline.across[is_last_in_dot], polyline.values[is_last_in_dot])
+        dots = cells * DOTS_IN_A_CELL
+        if chart.jumps:
+            return _last_in_each_dot(polyline, dots)
+        return _averaged(polyline, lengths[is_usable][in_view], dots)
     edges = np.array([edge for edge in (0.0, 1.0) if whole.across[0] < edge < whole.across[-1]])
     across = np.union1d(polyline.across, edges)
     return Polyline(across, np.interp(across, whole.across, whole.values))
@@ -48,6 +48,11 @@ def polyline_of(chart: Chart, line: Line, values: Floats, scale: Scale, cells: i
 def _dots_of(polyline: Polyline, dots: int) -> NDArray[np.int64]:
     """The dot that each point falls in, from 1."""
     return np.maximum(np.ceil(polyline.across * dots - 1e-9).astype(int), 1)  # type: ignore[no-any-return]
+
+
+def _last_in_each_dot(polyline: Polyline, dots: int) -> Polyline:
+    is_last = np.diff(_dots_of(polyline, dots), append=-1) != 0
+    return Polyline(polyline.across[is_last], polyline.values[is_last])
 
 
 def _averaged(polyline: Polyline, lengths: Floats, dots: int) -> Polyline:

@@ -99,10 +99,8 @@ class Lab:
         """Rerun after an edit, keeping the playhead."""
         if keep_colours:
             experiment = recoloured(experiment, self.experiment)
-        is_same_run_options = (
-            experiment.scenario == self.experiment.scenario and experiment.policy == self.experiment.policy
-        )
-        if self.preset and not is_same_run_options:  # the preset's words may no longer be true
+        is_same_setup = experiment.scenario == self.experiment.scenario and experiment.policy == self.experiment.policy
+        if self.preset and not is_same_setup:  # the preset's words may no longer be true
             title = f"{self.opened.experiment.title} (edited)".lstrip()
             experiment = experiment.edit(title=title, description=None)
         self.edits.note(Version(self.experiment, self.policy))

@@ -92,8 +92,6 @@ def study_of(experiment: Experiment, choice: SweepChoice) -> Experiment:
         pairs.append((choice.and_by, choice.its_values))
     try:
         study = with_sweep(experiment, [(_key_of(target), text) for target, text in pairs], choice.measure)
-        if study.sweep.axes == experiment.sweep.axes and study.sweep.measure == experiment.sweep.measure:
-            study = experiment  # whose variants may be at hand
         variants(study)
     except InputError as error:
         is_second = len(pairs) == 2 and error.field in _key_of(choice.and_by).split(".")
