@@ -249,3 +249,10 @@ async def test_a_run_is_chosen_by_the_number_that_its_title_has():
         await user.press("#")
         await user.enter("103")
         assert user.sees("run 103") and user.lab.run == 2
+
+
+@synchronous
+async def test_a_small_window_keeps_the_names_of_its_tabs_while_simulating():
+    async with make_app(runs=10**6).run_test(size=(80, 24)) as pilot:
+        await until(pilot, lambda: "% done" in screen_text(pilot.app))
+        assert "2 Results" in screen_text(pilot.app).splitlines()[0]

@@ -138,3 +138,11 @@ def test_runs_that_stop_at_the_last_step_are_not_averaged_away():
     ends = [polyline_of(chart, line, line.y, Scale(*chart.x_range), 40).values[-1] for line in chart.lines]
     assert ends == pytest.approx([results.estimate("stopped", line.place).mean for line in chart.lines])
     assert min(ends) > 0 and results.plot().get_ylabel() == "Runs that have stopped"
+
+
+@pytest.mark.parametrize(("height", "is_named"), [(6, False), (12, True)])
+def test_a_chart_keeps_room_for_names_only_where_they_have_rows(height, is_named):
+    chart = results_chart(run(load("best-arm").edit(runs=8, steps=500)), "regret")
+    lines = ["".join(span.text for span in row).rstrip() for row in Plot(chart, 78, height).rows()]
+    assert any("Top-two" in line for line in lines) == is_named
+    assert (len(lines[-1]) == 78) != is_named

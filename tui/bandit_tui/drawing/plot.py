@@ -50,7 +50,7 @@ class Plot:
 
     def _room_for_names(self, width: int) -> int:
         """To the right of the curves, where that leaves them most of the width."""
-        if self.chart.points or not 1 <= len(self._series) <= COLOURS:
+        if self.chart.points or not 1 <= len(self._series) <= min(COLOURS, self._height):
             return 0
         needed = max(cell_len(line.label) for line in self._series) + 1
         return needed if needed <= width // 5 else 0

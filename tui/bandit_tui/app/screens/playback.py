@@ -65,12 +65,14 @@ class PlaybackScreen(StepsScreen):
         else:
             state = "paused"
         total = f"{playhead.steps:,}"
-        row = [Span(f"{state:>6} {self.step:{len(total)},} / {total}"), Span(f"  {playhead.describe_pace()}", "dim")]
-        if self.lab.status.stage is Stage.COMPILING and self.has_class("compact"):  # leave room for the tabs' names
-            return [Span("Compiling…", "notice"), row[0]]
-        if self.lab.status.stage is not Stage.DONE:
-            row.insert(0, Span(f"{self.lab.status.text}  ", "notice"))
-        return row
+        position = Span(f"{state:>6} {self.step:{len(total)},} / {total}")
+        pace = Span(f"  {playhead.describe_pace()}", "dim")
+        status = self.lab.status
+        if status.stage is Stage.DONE:
+            return [position, pace]
+        if self.has_class("compact"):  # leave room for the tabs' names
+            return [Span(f"{status.text.partition(', ')[0]} ", "notice"), position]
+        return [Span(f"{status.text}  ", "notice"), position, pace]
 
     def keys(self) -> Sequence[Key]:
         rerun = [Key("x", "Run again", "cancel")] if self.lab.outdated else []

@@ -52,7 +52,7 @@ class RankingPane(Pane, inherit_bindings=False):
 
     def paint(self, width: int, height: int, top: int) -> tuple[list[Row], int]:
         rows, total = super().paint(width, height, top)
-        self.set_titles("Ranking", f"↓ {total - self.pinned} in all" if total > height else "")
+        self.set_titles("Ranking", f"↑↓ {total - self.pinned} in all" if total > height else "")
         return rows, total
 
 
